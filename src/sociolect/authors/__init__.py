@@ -1,0 +1,1 @@
+"""Author profiles and verification, with no labels."""

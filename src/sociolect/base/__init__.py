@@ -1,0 +1,1 @@
+"""What every package needs: errors, threads, progress, safe writes."""

@@ -1,0 +1,47 @@
+"""How every compiled kernel is declared."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from sociolect.base.progress import note
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _compiled(function: F, **options: Any) -> F:
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return cast(F, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # nowhere to keep the cache: a read-only install with no home folder
+        return cast(F, numba.njit(**options)(function))
+
+
+def kernel(function: F) -> F:
+    """Compile on first use, cache on disk, and release the interpreter lock."""
+    return _compiled(function)
+
+
+def vector_kernel(function: F) -> F:
+    """A kernel whose float sums may be reordered, so that they vectorise."""
+    return _compiled(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+
+
+@cache
+def _announce() -> None:
+    note("Compiling kernels for this machine. This happens once and takes a few seconds.")
+
+
+class _Announcer(event.Listener):
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("sociolect."):
+            _announce()
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

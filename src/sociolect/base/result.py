@@ -1,0 +1,15 @@
+"""What all results share: they draw themselves in a notebook."""
+
+from typing import ClassVar
+
+
+class Result:
+    """The outcome of an analysis. ``view`` names the module of ``report.views`` that summarises it."""
+
+    view: ClassVar[str]
+
+    def _repr_html_(self) -> str:
+        from sociolect.report.html import to_inline_html
+        from sociolect.report.summary import summarize
+
+        return to_inline_html(summarize(self))

@@ -1,0 +1,1 @@
+"""Automated and coordinated accounts, with no labels."""

@@ -1,0 +1,1 @@
+"""The same jobs over shards, on Dask."""

@@ -1,0 +1,1 @@
+"""Cross-validation, comparison, leak audit and search."""

@@ -1,0 +1,1 @@
+"""Term weighting and selection; style, diversity and behaviour measures."""

@@ -1,0 +1,1 @@
+"""Learners, blending, calibration and adaptation."""

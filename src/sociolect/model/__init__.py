@@ -1,0 +1,1 @@
+"""Recipes, the profiler, its saved file and its explanations."""

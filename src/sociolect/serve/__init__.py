@@ -1,0 +1,1 @@
+"""A local server to try a model."""

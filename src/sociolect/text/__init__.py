@@ -1,0 +1,1 @@
+"""Text into symbol streams and vectors: normalise, mask, tokenise, tag, encode."""

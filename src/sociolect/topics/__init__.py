@@ -1,0 +1,1 @@
+"""Topics in open survey answers, and which groups mention them."""
