@@ -13,7 +13,10 @@ from sociolect.base.errors import InputError
 from sociolect.cli import commands
 from sociolect.cli.options import expand
 
-_ORDER = "demo train predict evaluate explain rank verify compare tune recipes corpus profile distance bots topics serve"
+_ORDER = (
+    "demo train predict evaluate explain rank verify compare tune recipes "
+    "corpus profile distance bots topics serve"
+)
 
 
 def build(only: str | None = None) -> typer.Typer:
