@@ -94,6 +94,7 @@ class Lines(Chart):
     series: Sequence[Series]
     log_x: bool = False
     diagonal: bool = False
+    percent: bool = False  # y is a share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,6 +114,7 @@ class Heatmap(Chart):
     values: Sequence[Sequence[float]]
     value_label: str = ""
     diverging: bool = False
+    percent: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,8 +15,11 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.text import Text
 
-# Control characters but tab and line feed, bidi overrides and isolates, and lone surrogates.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control characters but tab and line feed, bidi overrides, lone surrogates and non-characters.
+_CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202d\u202e\ud800-\udfff\ufffe\uffff"
+_EMBEDDINGS = "\u202a-\u202c\u2066-\u2069"
+_UNSAFE = re.compile(f"[{_CONTROLS}{_EMBEDDINGS}]")
+_UNSAFE_ON_A_PAGE = re.compile(f"[{_CONTROLS}]")
 _PIPED_WIDTH = 200
 _NARROWEST_TEXT = 20
 _GAP = 2
@@ -24,14 +27,17 @@ _STRONG = 0.5
 _FAINT = 0.15  # weaker evidence would bracket nearly every word
 
 
-def printable(text: str) -> str:
+def printable(text: str, *, page: bool = False) -> str:
     r"""``text`` with anything that could steer a terminal spelled out.
+
+    On a ``page``, where their effect ends with the element, the marks that embed right-to-left text stay.
 
     >>> print(printable("\x1b[2Jone\r\ntwo\u202e"))
     \x1b[2Jone
     two\u202e
     """
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    unsafe = _UNSAFE_ON_A_PAGE if page else _UNSAFE
+    return unsafe.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def _plain(value: Any) -> Any:
@@ -67,7 +73,7 @@ def _text(text: str, style: str = "") -> "Text":
 
 def _grid(console: "Console", rows: list[list[str]], numeric: list[bool], header: bool) -> Iterator["Text"]:
     """Aligned columns. Only columns of words wrap, so a line may be wider than a narrow terminal."""
-    cells = [[_text(" ".join(cell.split())) for cell in row] for row in rows]
+    cells = [[_text(re.sub(r"\r?\n|\t", " ", cell)) for cell in row] for row in rows]
     columns = list(zip(*cells, strict=False))
     widths = [max(1, *(cell.cell_len for cell in column)) for column in columns]
     words = [index for index, is_number in enumerate(numeric) if not is_number]
