@@ -1,0 +1,1 @@
+"""One small reader per format: each turns an ``Input`` into frames."""
