@@ -25,9 +25,14 @@ def kernel(function: F) -> F:
     return _compiled(function)
 
 
+def bare_kernel(function: F) -> F:
+    """A kernel that creates no array. With no references to count, calls and slices cost nothing."""
+    return _compiled(function, _nrt=False)
+
+
 def vector_kernel(function: F) -> F:
-    """A kernel whose float sums may be reordered, so that they vectorise."""
-    return _compiled(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+    """A bare kernel whose float sums may be reordered, so that they vectorise."""
+    return _compiled(function, _nrt=False, fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 
 @cache

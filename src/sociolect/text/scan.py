@@ -1,0 +1,154 @@
+"""Normalise, mask and tokenise a batch of texts in one pass."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from unicodedata import combining, normalize
+
+import numpy as np
+
+from sociolect.base.arrays import Array, offsets_of, stretches
+from sociolect.base.errors import choose
+from sociolect.base.threads import in_threads
+from sociolect.text import scanner
+from sociolect.text.chars import code_points, describe, to_text
+from sociolect.text.patterns import PADDING
+from sociolect.text.streams import Stream, Terms
+
+MASKABLE = {
+    "urls": scanner.URL,
+    "emails": scanner.EMAIL,
+    "mentions": scanner.MENTION,
+    "hashtags": scanner.HASHTAG,
+}
+PARTS = {"own": scanner.OWN, "quoted": scanner.QUOTED, "all": scanner.ALL}
+_JOB_CHARS = 1 << 17
+
+
+@dataclass(frozen=True)
+class ScanSettings:
+    """How texts are read."""
+
+    part: str = "own"  # "quoted" is reposted text and lines that start with ">"
+    keep: tuple[str, ...] = ()  # which of MASKABLE stay as they are
+    lowercase: bool = True
+    spacing_alike: bool = True  # one space between any two tokens, whatever the writer or a tokeniser did
+
+    @cached_property
+    def packed(self) -> tuple[int, int, bool, bool]:
+        kept = sum({1 << choose(MASKABLE, name, "kind of token to keep") for name in self.keep})
+        return choose(PARTS, self.part, "part of a text"), kept, self.lowercase, self.spacing_alike
+
+
+@dataclass(frozen=True)
+class Scanned:
+    """Texts as a stream of characters and as tokens."""
+
+    stream: Stream
+    tokens: Terms  # slices of the stream's symbols
+    kinds: Array  # per token: scanner.WORD and so on
+    cases: Array  # per token: scanner.LOWER and so on
+    tallies: Array  # (texts, 4), with the columns scanner.LETTERS and so on
+    origin: Array  # (2, symbols): the span of its own original text behind each symbol; empty unless traced
+
+    @property
+    def words(self) -> Terms:
+        """Tokens without punctuation, emoji and emoticons."""
+        return self.tokens.where(self.is_word)
+
+    @property
+    def is_word(self) -> Array:
+        return (self.kinds <= scanner.NUMBER) | (self.kinds >= scanner.URL)
+
+    def texts(self) -> list[str]:
+        """Each text as it was read. ``texts()[t][i]`` is the symbol at ``stream.offsets[t] + 1 + i``."""
+        return [text[1:-1] for text in to_text(self.stream.symbols).split("\0")[:-1]]
+
+
+def scan(
+    texts: Sequence[str],
+    settings: ScanSettings = ScanSettings(),  # noqa: B008
+    reposts: Array | None = None,
+    trace: bool = False,
+) -> Scanned:
+    """Scan ``texts``. ``reposts`` marks those that are wholly someone else's; ``trace`` fills ``origin``.
+
+    >>> from sociolect.text.chars import readable
+    >>> readable(scan(["Do n't, @Ann :-) https : //a.io/x ? v=1"]).texts()[0])
+    "don't , <mention> :-) <url>"
+    """
+    flags = np.zeros(len(texts), np.uint8) if reposts is None else reposts.astype(np.uint8)
+    if sum(map(len, texts)) <= _JOB_CHARS:
+        return _scan_job(texts, settings, flags, trace)
+    jobs = stretches(offsets_of(np.fromiter(map(len, texts), np.int64, len(texts))), _JOB_CHARS)
+    return _joined(
+        in_threads(lambda job: _scan_job(texts[slice(*job)], settings, flags[slice(*job)], trace), jobs)
+    )
+
+
+def _scan_job(texts: Sequence[str], settings: ScanSettings, reposts: Array, trace: bool) -> Scanned:
+    composed = [normalize("NFC", text) for text in texts]
+    points, bounds = code_points(composed)
+    room = 2 * (len(points) + len(texts))
+    scratch = np.zeros((2, max(map(len, composed), default=0) + PADDING + 2), np.uint32)
+    chars, origin = np.empty(room, np.uint32), np.zeros((2, room * trace), np.int32)
+    tokens = np.empty((len(points), 4), np.int32)
+    ends, tallies = np.zeros((2, len(texts) + 1), np.int64), np.zeros((len(texts), 4), np.int32)
+    scanner.scan_texts(
+        points,
+        bounds,
+        reposts,
+        describe(points),
+        settings.packed,
+        scratch,
+        chars,
+        origin,
+        tokens,
+        ends,
+        tallies,
+    )
+    chars, origin = chars[: ends[0, -1]].copy(), origin[:, : ends[0, -1]]
+    if trace:
+        for t, (text, read) in enumerate(zip(texts, composed, strict=True)):
+            if text != read:
+                spans = origin[:, ends[0, t] : ends[0, t + 1]]
+                spans[:] = _places_before_composing(text)[spans]
+    starts, lengths, kinds, cases = tokens[: ends[1, -1]].T
+    terms = Terms(chars, starts.astype(np.int64), lengths.copy(), ends[1])
+    return Scanned(
+        Stream(chars, ends[0]), terms, kinds.astype(np.uint8), cases.astype(np.uint8), tallies, origin
+    )
+
+
+def _places_before_composing(text: str) -> Array:
+    """For each position of the composed text, and its end, the position in ``text``."""
+    places: list[int] = []
+    start = 0
+    for end in range(1, len(text) + 1):
+        if end < len(text) and combining(text[end]):
+            continue
+        piece = normalize("NFC", text[start:end])
+        following = text[end : end + 1]
+        if normalize("NFC", piece + following) == piece + normalize("NFC", following):
+            places += [min(start + i, end - 1) for i in range(len(piece))]
+            start = end
+    return np.array([*places, len(text)])
+
+
+def _joined(parts: list[Scanned]) -> Scanned:
+    chars = np.concatenate([part.stream.symbols for part in parts])
+    bases = offsets_of(np.array([len(part.stream.symbols) for part in parts]))
+    terms = Terms(
+        chars,
+        np.concatenate([part.tokens.starts + base for part, base in zip(parts, bases, strict=False)]),
+        np.concatenate([part.tokens.lengths for part in parts]),
+        offsets_of(np.concatenate([np.diff(part.tokens.offsets) for part in parts])),
+    )
+    return Scanned(
+        Stream(chars, offsets_of(np.concatenate([np.diff(part.stream.offsets) for part in parts]))),
+        terms,
+        np.concatenate([part.kinds for part in parts]),
+        np.concatenate([part.cases for part in parts]),
+        np.concatenate([part.tallies for part in parts]),
+        np.concatenate([part.origin for part in parts], axis=1),
+    )

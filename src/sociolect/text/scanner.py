@@ -1,0 +1,258 @@
+"""The kernels that turn code points into a masked character stream and its tokens."""
+
+import numpy as np
+
+from sociolect.base.arrays import Array
+from sociolect.base.kernel import bare_kernel
+from sociolect.text.chars import (
+    CLASS_BITS,
+    DIGIT,
+    FOLD_SHIFT,
+    INVISIBLE,
+    LETTER,
+    LOWER_BIT,
+    NEWLINE,
+    PICTOGRAPH,
+    SPACE,
+    UNSPACED,
+    UPPER_BIT,
+    URL_MASK,
+)
+from sociolect.text.patterns import (
+    PADDING,
+    among,
+    charset,
+    cluster_end,
+    email_end,
+    emoticon_end,
+    name_end,
+    packed,
+    spelled,
+    url_end,
+    word_end,
+)
+
+# Kinds of token. The last four are in the order of their masks.
+WORD, NUMBER, PUNCT, EMOJI, EMOTICON, URL, EMAIL, MENTION, HASHTAG = range(9)
+# The case of a token: no capitals, one leading capital, all capitals, or any other mix.
+LOWER, TITLE, UPPER, MIXED = range(4)
+# Which words to read.
+OWN, QUOTED, ALL = 1, 2, 3
+# What the scanner counts in each text.
+LETTERS, QUOTED_TOKENS, SPACED_STOPS, STOPS = range(4)
+
+_AMP, _GT, _LT, _QUOT, _APOS, _NBSP, _39 = map(packed, ("amp", "gt", "lt", "quot", "apos", "nbsp", "#39"))
+_S, _M, _D, _RE, _VE, _LL = map(packed, ("s", "m", "d", "re", "ve", "ll"))
+_ADDRESS_GOES_ON, _STOPS, _EYES, _REPEATED = charset(".@+:"), charset(".,"), charset(":;"), charset("!?.")
+
+
+@bare_kernel
+def _entity(points: Array, i: int, end: int, table: Array) -> tuple[int, int]:
+    """The character and the end of "&gt;" or "& gt ;" at ``i``; (0, i) if there is none."""
+    start = i + 1 + (i + 1 < end and points[i + 1] == 32)
+    stop = start
+    while stop < min(end, start + 5) and points[stop] != 59 and points[stop] != 32:
+        stop += 1
+    semicolon = stop + (stop < end and points[stop] == 32)
+    if semicolon < end and points[semicolon] == 59:
+        name = spelled(points, start, stop, table)
+        for known, char in (
+            (_AMP, 38),
+            (_GT, 62),
+            (_LT, 60),
+            (_QUOT, 34),
+            (_APOS, 39),
+            (_39, 39),
+            (_NBSP, 32),
+        ):
+            if name == known:
+                return char, semicolon + 1
+    return 0, i
+
+
+@bare_kernel
+def _was_split(s: Array, i: int, table: Array) -> bool:
+    """Whether the space at ``i`` is a tokeniser's: "do n't", "it 's", ": )" and "! !"."""
+    before, after = s[i - 1], s[i + 1]
+    if after == 110 or after == 39 or after == 0x2019:
+        if table[before] & CLASS_BITS != LETTER:
+            return False
+        if after == 110:
+            return bool((s[i + 2] == 39 or s[i + 2] == 0x2019) and word_end(s, i + 1, table) == i + 4)
+        if table[s[i + 2]] & CLASS_BITS != LETTER:
+            return False
+        end = word_end(s, i + 2, table)
+        rest = spelled(s, i + 2, end, table)
+        return rest == _S or rest == _M or rest == _D or rest == _RE or rest == _VE or rest == _LL
+    return bool((after == 41 and among(before, _EYES)) or (after == before and among(after, _REPEATED)))
+
+
+@bare_kernel
+def _prepare(points: Array, start: int, end: int, table: Array, alike: bool, s: Array, source: Array) -> int:
+    """Copy one text to ``s[1:n]`` with entities decoded and invisible characters dropped; return n."""
+    n, i = 1, start
+    while i < end:
+        c = np.int64(points[i])
+        source[n] = i - start
+        i += 1
+        if c == 38:
+            char, after = _entity(points, i - 1, end, table)
+            if char:
+                c, i = char, after
+        elif alike and (c == 96 or c == 39) and i < end and points[i] == c:  # Treebank quotes
+            c, i = 34, i + 1
+        s[n] = c
+        n += table[c] & CLASS_BITS != INVISIBLE
+    source[n] = end - start
+    for i in range(n, n + PADDING):
+        s[i] = 0
+    return n
+
+
+@bare_kernel
+def _rejoin(s: Array, source: Array, n: int, table: Array) -> int:
+    """Drop the spaces that a tokeniser put in; return the new n."""
+    kept = 1
+    for i in range(1, n):
+        after = s[i + 1]
+        suspect = (s[i] == 32) & (
+            (after < 65) | (after == 0x2019) | ((after == 110) & ((s[i + 2] < 65) | (s[i + 2] == 0x2019)))
+        )
+        if not (suspect and _was_split(s, i, table)):
+            s[kept], source[kept] = s[i], source[i]
+            kept += 1
+    source[kept] = source[n]
+    for i in range(kept, n):
+        s[i] = 0
+    return kept
+
+
+@bare_kernel
+def _token(s: Array, i: int, table: Array, glued: bool) -> tuple[int, int]:
+    """The kind and end of the token at ``i``. ``glued`` says that it touches a word before it."""
+    c = s[i]
+    kind = table[c] & CLASS_BITS
+    if kind <= DIGIT:
+        end = word_end(s, i + 1, table)
+        after = s[end]
+        spaced = after == 32 and (s[end + 1] == 58 or s[end + 1] == 64)
+        if spaced or (after != 32 and s[end + 1] > 32 and among(after, _ADDRESS_GOES_ON)):
+            address = email_end(s, i, end)
+            if address > i:
+                return EMAIL, address
+            address = url_end(s, i, end, table)
+            if address > i:
+                return URL, address
+        if after == 47 and end == i + 1 and (c == 117 or c == 114) and s[i - 2 * (s[i - 1] == 47)] != 47:
+            name = name_end(s, end + 1, table, False)  # Reddit's u/name and r/community
+            if name > end + 3:
+                return (MENTION if c == 117 else HASHTAG), name
+        return (WORD if kind == LETTER else NUMBER), end
+    if kind == UNSPACED or kind == PICTOGRAPH:
+        return (WORD if kind == UNSPACED else EMOJI), cluster_end(s, i, table)
+    if c == 64 or c == 35 or c == 0xFF20 or c == 0xFF03:
+        handle = c == 64 or c == 0xFF20
+        name = i + 1 + (s[i + 1] == 32 and not glued and table[s[i + 2]] & CLASS_BITS == LETTER)
+        end = name_end(s, name, table, handle)
+        if end > name + 2 * glued:  # but not "amig@s" or "C#m"
+            return (MENTION if handle else HASHTAG), end
+    end = emoticon_end(s, i, table)
+    if end > i:
+        return EMOTICON, end
+    end = cluster_end(s, i, table)
+    while s[end] == c and c != 64 and c != 35:
+        end += 1
+    return PUNCT, end
+
+
+@bare_kernel
+def scan_texts(
+    points: Array,
+    bounds: Array,
+    reposts: Array,
+    table: Array,
+    settings: tuple[int, int, bool, bool],
+    scratch: Array,
+    chars: Array,
+    origin: Array,
+    tokens: Array,
+    ends: Array,
+    tallies: Array,
+) -> None:
+    """Scan the texts ``points[bounds[t]:bounds[t + 1]]``.
+
+    ``settings``: the part to read, a bit for each kind of token left unmasked, lower case, spacing alike.
+    Fills ``chars`` (a text is its tokens between spaces, then 0), ``origin`` (2, chars) unless it is empty,
+    ``tokens`` (tokens, 4: start, length, kind, case), ``ends`` (2, texts + 1: of chars and of tokens) and
+    ``tallies`` (texts, 4). ``scratch`` (2, longest text + PADDING + 2) starts as zeros.
+    """
+    part, kept, lowercase, alike = settings
+    s, source, trace = scratch[0], scratch[1], origin.shape[1] > 0
+    out = count = 0
+    for t in range(len(bounds) - 1):
+        n = _prepare(points, bounds[t], bounds[t + 1], table, alike, s, source)
+        if alike:
+            n = _rejoin(s, source, n, table)
+        repost = quote = reposts[t] > 0
+        first, gap, line_start, previous, unspaced, i = out, 32, True, PUNCT, False, 1
+        while i < n:
+            c = s[i]
+            char_class = table[c] & CLASS_BITS
+            if char_class == SPACE or char_class == NEWLINE:
+                if char_class == NEWLINE:
+                    line_start, quote = True, repost
+                gap = 10 if line_start and not alike else 32
+                i += 1
+                continue
+            kind, end = _token(s, i, table, gap == 0 and previous <= NUMBER and not unspaced)
+            if c == 82 and end == i + 2 and s[i + 1] == 84 and s[end + (s[end] == 32)] == 64:  # RT @
+                repost = quote = True
+            quote |= line_start and c == 62 and kind == PUNCT
+            tallies[t, QUOTED_TOKENS] += quote
+            if part & (QUOTED if quote else OWN):
+                if kind == PUNCT and end == i + 1 and among(c, _STOPS):
+                    tallies[t, STOPS] += 1
+                    tallies[t, SPACED_STOPS] += gap > 0
+                if out == first or (alike and not (unspaced and char_class == UNSPACED)):
+                    gap = 32
+                if gap:
+                    chars[out] = gap
+                    if trace:
+                        origin[0, out] = origin[1, out] = source[i]
+                    out += 1
+                start, uppers, lowers = out, 0, 0
+                if kind >= URL and not kept >> kind & 1:
+                    chars[out] = URL_MASK + kind - URL
+                    if trace:
+                        origin[0, out], origin[1, out] = source[i], source[end]
+                    out += 1
+                else:
+                    for j in range(i, end):
+                        entry = table[s[j]]
+                        chars[out] = entry >> FOLD_SHIFT if lowercase else s[j]
+                        uppers += entry & UPPER_BIT > 0
+                        lowers += entry & LOWER_BIT > 0
+                        if trace:
+                            origin[0, out], origin[1, out] = source[j], source[j + 1]
+                        out += kind < URL or s[j] != 32
+                    if kind == WORD or kind >= URL:
+                        tallies[t, LETTERS] += out - start
+                case = LOWER if uppers == 0 else UPPER if uppers > 1 and lowers == 0 else MIXED
+                if uppers == 1 and table[c] & UPPER_BIT:
+                    case = TITLE
+                tokens[count, 0], tokens[count, 1], tokens[count, 2], tokens[count, 3] = (
+                    start,
+                    out - start,
+                    kind,
+                    case,
+                )
+                count += 1
+            gap, line_start, previous, unspaced, i = 0, False, kind, char_class == UNSPACED, end
+        if out > first:
+            chars[out] = 32
+            if trace:
+                origin[0, out] = origin[1, out] = origin[1, out - 1]
+            out += 1
+        chars[out] = 0
+        out += 1
+        ends[0, t + 1], ends[1, t + 1] = out, count
