@@ -5,10 +5,12 @@ because the browser sets the text, in fonts that Matplotlib may not have.
 """
 
 import math
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -18,7 +20,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import NDArray
 from rich.cells import cell_len
 
-from sociolect.report.cells import shown_of
+from sociolect.report.cells import MISSING, shown_of
 from sociolect.report.summary import Chart
 from sociolect.report.terminal import printable
 
@@ -57,6 +59,30 @@ def number(value: float, percent: bool = False) -> str:
     return format(value + 0.0, ",.0f" if 100 <= abs(value) < 1e6 else ".3g").replace("-", "−")
 
 
+def numbers(values: Floats, percent: bool, digits: int) -> Callable[[float], str]:
+    """A format that gives all of ``values`` the same decimals, and the largest about ``digits`` digits.
+
+    >>> [*map(numbers(values := np.array([0.8, -0.125, np.nan]), False, 3), values)]
+    ['0.800', '−0.125', '–']
+    """
+    found = abs(values[~np.isnan(values)]) * (100 if percent else 1)
+    largest = found.max()
+    decimals = max(digits - math.ceil(math.log10(largest or 1)), 0)
+    if percent and largest >= 1:
+        decimals = min(decimals, 1)
+    elif not np.any(found % 1):
+        decimals = 0
+
+    def show(value: float) -> str:
+        if math.isnan(value):
+            return MISSING
+        if largest >= 1e6 or decimals > 5:
+            return number(value, percent)
+        return format(value, f"z,.{decimals}{'%' if percent else 'f'}").replace("-", "−")
+
+    return show
+
+
 def shorten(label: str, most: int = _LONGEST_LABEL) -> str:
     """One line of at most ``most`` columns. The end stays, as names often differ only there.
 
@@ -72,19 +98,21 @@ def shorten(label: str, most: int = _LONGEST_LABEL) -> str:
     return short
 
 
-def text_width(label: str, size: float = FONT) -> float:
+def text_width(label: str, size: float = FONT, most: int = _LONGEST_LABEL) -> float:
     """A generous estimate of the width of ``label`` once shortened."""
-    short = shorten(label)
-    return size * (0.56 * cell_len(short) + 0.16 * sum(c.isupper() or c in "mw@" for c in short))
+    short = shorten(label, most)
+    broad = sum(c.isupper() or c in "mw@" for c in short)
+    vowel_signs = sum(unicodedata.category(c) == "Mc" for c in short)  # these take room but count no cell
+    return size * (0.55 * cell_len(short) + 0.18 * broad + 0.4 * vowel_signs)
 
 
-def widest(labels: Sequence[str], size: float = FONT) -> float:
-    return max((text_width(label, size) for label in labels), default=0.0)
+def widest(labels: Sequence[str], size: float = FONT, most: int = _LONGEST_LABEL) -> float:
+    return max((text_width(label, size, most) for label in labels), default=0.0)
 
 
-def look(index: int) -> dict[str, Any]:
+def look(index: int, **changes: Any) -> dict[str, Any]:
     """The colour and marker of a series, so that colour is never the only cue."""
-    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)], **changes}
 
 
 def scale(axis: Axis, percent: bool = False, whole: bool = False) -> None:
@@ -96,9 +124,19 @@ def scale(axis: Axis, percent: bool = False, whole: bool = False) -> None:
         text = f"{round(100 * value, 9) + 0.0:,g}%" if percent else f"{round(value, 12) + 0.0:,g}"
         return text.replace("-", "−")
 
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole))
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
     axis.set_major_formatter(FuncFormatter(tick))
     axis.grid(True)
+
+
+def _legend_places(names: Sequence[str], width: float) -> list[tuple[float, int]]:
+    """The offset and row of each entry: on one line if they fit, or else down columns."""
+    widths = [text_width(name) + 38 for name in names]
+    if sum(widths) <= width:
+        return [(4 + sum(widths[:index]), 0) for index in range(len(names))]
+    columns = max(int(width // max(widths)), 1)
+    rows = math.ceil(len(names) / columns)
+    return [(4 + index // rows * width / columns, index % rows) for index in range(len(names))]
 
 
 class Canvas:
@@ -107,7 +145,7 @@ class Canvas:
     def __init__(self) -> None:
         self.figure = Figure(dpi=72)
         self.notes: list[str] = []
-        self.hovers: dict[str, str] = {}
+        self.hovers: dict[str, list[str]] = {}
 
     def cap(self, items: Sequence[Any], most: int, things: str) -> list[Any]:
         """The first ``most`` items, with a note if there were more."""
@@ -129,14 +167,8 @@ class Canvas:
         """Axes ``height`` tall in a figure ``width`` wide, under a legend."""
         left += LINE * bool(chart.y_label)
         bottom += LINE * bool(chart.x_label)
-        places, x, row = [], 4.0, 0
-        for name, _ in keys:
-            needed = text_width(name) + 34
-            if x + needed > width and places:
-                x, row = 4.0, row + 1
-            places.append((x, row))
-            x += needed
-        total = bottom + height + top + (LINE * (row + 1) + 4 if keys else 0)
+        places = _legend_places([name for name, _ in keys], width)
+        total = bottom + height + top + max((LINE * (row + 1) + 4 for _, row in places), default=0)
         self.figure.set_size_inches(width / 72, total / 72)
         points = self.figure.dpi_scale_trans
         for (name, style), (x, row) in zip(keys, places, strict=True):
@@ -172,23 +204,25 @@ class Canvas:
         short = shorten(text, most)
         artist = on.text(x, y, short, **{"va": "center_baseline", "rotation_mode": "anchor", **style})
         if short != text:
-            artist.set_gid(name := f"hover{len(self.hovers)}")
-            self.hovers[name] = shorten(text, 300)
+            self.hover(artist, [text])
         return artist
 
-    def name_rows(self, axes: Axes, names: Sequence[str], size: float = FONT, step: int = 1) -> None:
+    def hover(self, artist: Artist, texts: Sequence[str]) -> None:
+        """Give a label, or each point of a series, a text that shows under the pointer."""
+        artist.set_gid(name := f"hover{len(self.hovers)}")
+        self.hovers[name] = [shorten(text, 300) for text in texts]
+
+    def name_rows(
+        self, axes: Axes, names: Sequence[str], size: float = FONT, step: int = 1, most: int = _LONGEST_LABEL
+    ) -> None:
         """Put row 0 at the top, and name each ``step``-th row. Plain texts draw far faster than ticks."""
         axes.set_yticks([])
         axes.set_ylim(len(names) - 0.5, -0.5)
         gap = -7 / axes.bbox.width
         for row in range(0, len(names), step):
             self.label(
-                axes, gap, row, names[row], transform=axes.get_yaxis_transform(), ha="right", size=size
+                axes, gap, row, names[row], most, transform=axes.get_yaxis_transform(), ha="right", size=size
             )
-
-
-def known(*values: float) -> bool:
-    return not any(map(math.isnan, values))
 
 
 class NothingToDraw(Exception):

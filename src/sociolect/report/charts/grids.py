@@ -1,11 +1,12 @@
 """Charts made of coloured cells: heat maps and strips."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, Normalize, PowerNorm, to_rgba_array
+from matplotlib.colors import LinearSegmentedColormap, Normalize, PowerNorm, to_rgba
 
 from sociolect.report.charts.canvas import (
     COLOURS,
@@ -18,8 +19,8 @@ from sociolect.report.charts.canvas import (
     Floats,
     NothingToDraw,
     floats,
-    known,
     number,
+    numbers,
     text_width,
     widest,
 )
@@ -61,7 +62,7 @@ def _norm(chart: Heatmap, values: Floats) -> Normalize:
         return Normalize(-reach, reach)
     if low == high:
         return Normalize(min(low, 0), max(high, 0) or (1.0 if low == 0 else 0.0))
-    if _is_zero_diagonal(values):
+    if _are_distances(values):
         # Each item's distance to itself would use up most of the scale.
         low = np.nanmin(values[~np.eye(len(values), dtype=bool)])
         return Normalize(low if low < high else 0, high)
@@ -70,8 +71,9 @@ def _norm(chart: Heatmap, values: Floats) -> Normalize:
     return Normalize(low, high)
 
 
-def _is_zero_diagonal(values: Floats) -> bool:
-    return len(values) == values.shape[1] > 3 and not values.diagonal().any()
+def _are_distances(values: Floats) -> bool:
+    square = len(values) == values.shape[1] > 3
+    return square and not values.diagonal().any() and np.allclose(values, values.T, equal_nan=True)
 
 
 def _colour_key(canvas: Canvas, axes: Axes, chart: Heatmap, norm: Any, shades: Any) -> None:
@@ -85,90 +87,83 @@ def _colour_key(canvas: Canvas, axes: Axes, chart: Heatmap, norm: Any, shades: A
     canvas.label(key, 0, 2.3, chart.value_label, int((width - axes.bbox.x0) / 6), size=11, color=MUTED)
 
 
-def heatmap(canvas: Canvas, chart: Heatmap) -> None:
-    rows = canvas.cap(chart.rows, _MOST_SIDE, "rows")
-    columns = canvas.cap(chart.columns, _MOST_SIDE, "columns")
-    values = floats([row[: len(columns)] for row in chart.values[: len(rows)]])
-    if np.isnan(values).all():
-        raise NothingToDraw
-    size = FONT if max(values.shape) <= 30 else _SMALLEST_FONT
+def _heatmap_axes(canvas: Canvas, chart: Heatmap, rows: list[str], columns: list[str]) -> Axes:
+    """Named rows and columns, with cells as large as the page allows."""
+    size = FONT if max(len(rows), len(columns)) <= 30 else _SMALLEST_FONT
     left = widest(rows, size) + 12
-    margin = left + LINE * bool(chart.y_label)
-    slanted = len(columns) <= 30
-    right = 8
-    cell_width = min(64, (FULL - margin - right) / len(columns))
-    if margin + right + 40 * len(columns) <= HALF:
-        cell_width = min(90, (HALF - margin - right) / len(columns))
-    cell_height = min(cell_width, 44 if len(rows) <= 8 else 28)
-    if len(rows) <= 80:
-        cell_height = max(cell_height, size + 3)
+    margin = left + LINE * bool(chart.y_label) + 8
+    if margin + 40 * len(columns) <= HALF:
+        cell_width = min(90, (HALF - margin) / len(columns))
     else:
-        cell_height = min(cell_height, 1100 / len(rows))
+        cell_width = min(64, (FULL - margin) / len(columns))
+    tallest = 40 if len(rows) <= 8 else 28
+    cell_height = min(max(cell_width, size + 3 if len(rows) <= 80 else 0), tallest, 1100 / len(rows))
     longest = widest(columns, size)
-    slanted = slanted and all(
-        0.71 * text_width(name, size) < margin + (index + 0.5) * cell_width
-        for index, name in enumerate(columns)
+    can_slant = len(columns) <= 30 and all(
+        0.71 * text_width(name, size) < margin + index * cell_width for index, name in enumerate(columns)
     )
-    angle = 0 if longest < cell_width - 4 else 45 if slanted else 90
+    angle = 0 if longest < cell_width - 4 else 45 if can_slant else 90
+    width = margin + cell_width * len(columns)
     axes = canvas.axes(
         chart,
-        margin + cell_width * len(columns) + right,
+        max(width, HALF),
         cell_height * len(rows),
         left=left,
-        right=right,
+        right=8 + max(HALF - width, 0),
         top=52,
-        bottom=22 + longest * math.sin(math.radians(angle)),
+        bottom=max(24, 12 + longest * math.sin(math.radians(angle))),
     )
     row_step, column_step = (math.ceil((size + 1) / side) for side in (cell_height, cell_width))
-    if max(row_step, column_step) > 1:
-        canvas.notes.append(f"There is room to name one label in {max(row_step, column_step)}.")
+    for step, things in ((row_step, "row"), (column_step, "column")):
+        canvas.notes.append(f"One {things} in {step} is named." if step > 1 else "")
     canvas.name_rows(axes, rows, size, row_step)
     axes.set_xlim(-0.5, len(columns) - 0.5)
     below = len(rows) - 0.5 + (8 if angle else 12) / cell_height
     for index in range(0, len(columns), column_step):
         side = "right" if angle else "center"
         canvas.label(axes, index, below, columns[index], size=size, rotation=angle, ha=side)
+    return axes
 
+
+def _print_values(axes: Axes, values: Floats, percent: bool, darkness: Any) -> None:
+    """Write each value in its cell, if all of them fit."""
+    show = numbers(values, percent, 2)
+    if widest([show(value) for value in values.flat], _SMALLEST_FONT) + 2 > axes.bbox.width / values.shape[1]:
+        return
+    for (row, column), value in np.ndenumerate(values):
+        ink = "#fefefe" if darkness[row, column] > 0.66 else "#101820" if abs(value) > 0 else "#6c7683"
+        axes.text(column, row, show(value), ha="center", va="center_baseline", size=11, color=ink, gid=SHADED)
+
+
+def heatmap(canvas: Canvas, chart: Heatmap) -> None:
+    rows = canvas.cap(chart.rows, _MOST_SIDE, "rows")
+    columns = canvas.cap(chart.columns, _MOST_SIDE, "columns")
+    values = floats([row[: len(columns)] for row in chart.values[: len(rows)]])
+    if np.isnan(values).all():
+        raise NothingToDraw
+    axes = _heatmap_axes(canvas, chart, rows, columns)
     norm = _norm(chart, values)
-    shades = LinearSegmentedColormap.from_list("", _DIVERGING if chart.diverging else _SEQUENTIAL, _SHADES)
     depth = norm(np.ma.masked_invalid(values))
+    ramp: Sequence[str]
+    if chart.diverging:
+        ramp, darkness = _DIVERGING, abs(2 * depth - 1)
+    elif _are_distances(values):
+        ramp, darkness = _SEQUENTIAL[::-1], 1 - depth  # clusters should be what stands out
+    else:
+        ramp, darkness = _SEQUENTIAL, depth
+    shades = LinearSegmentedColormap.from_list("", ramp, _SHADES)
     _paint(axes, shades(depth, bytes=True), gid=SHADED)
     _colour_key(canvas, axes, chart, norm, shades)
-    if values.size <= _MOST_PRINTED and cell_width >= 30:
-        darkness = abs(2 * depth - 1) if chart.diverging else depth
-        for (row, column), value in np.ndenumerate(values):
-            shown = (
-                f"{value:.0%}"
-                if chart.percent
-                else number(value if value % 1 == 0 or abs(value) < 0.005 else round(value, 2))
-            )
-            axes.text(
-                column,
-                row,
-                shown if known(value) else "–",
-                ha="center",
-                va="center_baseline",
-                size=11 if cell_width >= 44 else _SMALLEST_FONT,
-                **_cell_ink(value, darkness[row, column]),
-            )
+    if values.size <= _MOST_PRINTED:
+        _print_values(axes, values, chart.percent, np.ma.filled(darkness, 0))
 
 
-def _cell_ink(value: float, darkness: float) -> dict[str, Any]:
-    if not known(value):
-        return {"color": MUTED}
-    return {"color": "#fefefe" if darkness > 0.66 else "#101820" if value else "#78828e", "gid": SHADED}
-
-
-def _code_colours(used: list[int], count: int) -> Any:
-    """RGBA for each used code. Shades spread over the codes of a family that occur."""
+def _code_colour(code: int, count: int) -> tuple[float, float, float, float]:
+    """A code has the same colour in every chart with as many codes."""
     if count < _FAMILY:
-        return to_rgba_array([COLOURS[code] for code in used])
-    colours = []
-    for code in used:
-        kin = [other for other in used if other // _FAMILY == code // _FAMILY]
-        shades = LinearSegmentedColormap.from_list("", _FAMILIES[code // _FAMILY % len(_FAMILIES)])
-        colours.append(shades(kin.index(code) / (len(kin) - 1) if len(kin) > 1 else 0.5))
-    return np.array(colours)
+        return to_rgba(COLOURS[code])
+    family, shade = divmod(code, _FAMILY)
+    return LinearSegmentedColormap.from_list("", _FAMILIES[family % len(_FAMILIES)], _FAMILY)(shade)
 
 
 def strips(canvas: Canvas, chart: Strips) -> None:
@@ -182,9 +177,9 @@ def strips(canvas: Canvas, chart: Strips) -> None:
     used = [code for code in np.unique(grid).tolist() if 0 <= code < len(chart.legend)]
     if not used:
         raise NothingToDraw
-    colours = _code_colours(used, len(chart.legend))
+    colours = [_code_colour(code, len(chart.legend)) for code in used]
     keys = [
-        (chart.legend[code], {"color": tuple(colour), "marker": "s", "ms": 11, "ls": ""})
+        (chart.legend[code], {"color": colour, "marker": "s", "ms": 11, "ls": ""})
         for code, colour in zip(used, colours, strict=True)
     ]
     names = [name for name, _ in rows]
@@ -201,5 +196,5 @@ def strips(canvas: Canvas, chart: Strips) -> None:
     pixels = np.zeros((len(rows), 10, grid.shape[1], 4), np.uint8)
     for code, colour in zip(used, colours, strict=True):
         row, column = np.nonzero(grid == code)
-        pixels[row, 1:-1, column] = np.round(255 * colour)  # the clear edges part the strips
+        pixels[row, 1:-1, column] = np.round(255 * np.array(colour))  # the clear edges part the strips
     _paint(axes, pixels.reshape(-1, grid.shape[1], 4))

@@ -7,15 +7,15 @@ from sociolect.report.charts.canvas import (
     AXIS,
     COLOURS,
     FULL,
+    GRID,
     HALF,
     INK,
     MUTED,
     Canvas,
     NothingToDraw,
     floats,
-    known,
     look,
-    number,
+    numbers,
     scale,
     widest,
 )
@@ -25,6 +25,7 @@ _MOST_CATEGORIES = 60
 _MOST_GROUPS = 12
 _MOST_BARS = 240
 _MOST_LEAVES = 120
+_LONGEST_CATEGORY = 64  # categories are often phrases, such as the name of a topic
 
 
 def bars(canvas: Canvas, chart: Bars) -> None:
@@ -34,11 +35,10 @@ def bars(canvas: Canvas, chart: Bars) -> None:
     if np.isnan(values).all():
         raise NothingToDraw
     several = len(groups) > 1
-    left = widest(names) + 12
-    styles = [
-        look(index) | {"ls": ""} | ({} if chart.dots else {"marker": "s", "ms": 9})
-        for index in range(len(groups))
-    ]
+    left = widest(names, most=_LONGEST_CATEGORY) + 12
+    swatch = {} if chart.dots else {"marker": "s", "ms": 9}
+    styles = [look(index, ls="", **swatch) for index in range(len(groups))]
+    show = numbers(values, chart.percent, 3)
     axes = canvas.axes(
         chart,
         HALF if left < 170 else left + 460,
@@ -53,7 +53,7 @@ def bars(canvas: Canvas, chart: Bars) -> None:
         if chart.dots:
             axes.plot(row, y, zorder=3, **style)
         else:
-            axes.hlines(y, 0, row, color=style["color"], lw=11 if several else 15).sticky_edges.x.append(0)  # type: ignore[union-attr]
+            axes.hlines(y, 0, row, color=style["color"], lw=11 if several else 15).sticky_edges.x.append(0)
         if len(group.low) and len(group.high):
             low, high = floats(group.low[: len(names)]), floats(group.high[: len(names)])
             axes.hlines(y, low, high, color=style["color"] if chart.dots else INK, lw=1.3)
@@ -62,17 +62,25 @@ def bars(canvas: Canvas, chart: Bars) -> None:
             axes.text(
                 1 + 54 / axes.bbox.width,
                 at,
-                number(value, chart.percent) if known(value) else "–",
+                show(value),
                 transform=axes.get_yaxis_transform(),
                 ha="right",
                 va="center_baseline",
                 size=11,
                 color=MUTED,
             )
+    if several:
+        between = np.arange(1, len(names)) - 0.5
+        axes.add_collection(
+            LineCollection(
+                [[(0, y), (1, y)] for y in between], colors=GRID, transform=axes.get_yaxis_transform()
+            ),
+            autolim=False,
+        )
     if chart.reference is not None and np.isfinite(chart.reference):
         axes.axvline(chart.reference, color=MUTED, lw=1, ls=(0, (4, 3)))
-    scale(axes.xaxis, chart.percent, whole=not chart.percent and bool(np.all(values % 1 == 0)))
-    canvas.name_rows(axes, names)
+    scale(axes.xaxis, chart.percent, whole=not chart.percent and not np.any(values % 1 > 0))
+    canvas.name_rows(axes, names, most=_LONGEST_CATEGORY)
 
 
 def tree(canvas: Canvas, chart: Tree) -> None:
@@ -111,7 +119,7 @@ def tree(canvas: Canvas, chart: Tree) -> None:
         forks.append([(x1, y1), (x, y1), (x, y2), (x2, y2)])
         share = support[index] if len(support) and index < len(merges) - 1 else np.nan
         dashes.append("dashed" if share < 0.5 else "solid")
-        if known(share):
+        if not np.isnan(share):
             axes.annotate(
                 f"{100 * share:.0f}", (x, y), (2.5, 2.5), textcoords="offset points", size=9, color=MUTED
             )

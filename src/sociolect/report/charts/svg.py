@@ -88,7 +88,10 @@ def _tidy(source: str, canvas: Canvas, title: str, prefix: str) -> str:
         if name == grids.SHADED:
             attributes["class"] = name
         elif name in canvas.hovers:
-            ElementTree.SubElement(element, "title").text = canvas.hovers[name]
+            for target, text in zip(
+                element.findall(".//{*}use") or [element], canvas.hovers[name], strict=False
+            ):
+                ElementTree.SubElement(target, "title").text = text
         elif name and element.tag in ("path", "clipPath"):
             attributes["id"] = renamed(name)
     width, height = canvas.figure.bbox.size

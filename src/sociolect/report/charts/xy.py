@@ -19,6 +19,7 @@ from sociolect.report.charts.canvas import (
     look,
     number,
     scale,
+    shorten,
     text_width,
 )
 from sociolect.report.summary import Densities, Lines, Scatter, Series
@@ -31,6 +32,10 @@ _MOST_NAMES = 60
 _MOST_MARKED = 25
 _DASHES = ("-", (0, (5, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)))
 _BINS = 160
+
+
+def _dashed(index: int) -> dict[str, Any]:
+    return look(index, marker="", ls=_DASHES[index % len(_DASHES)])
 
 
 def _points(series: Series, most: int, log_x: bool = False) -> tuple[Floats, Floats, Any, int]:
@@ -72,8 +77,7 @@ def lines(canvas: Canvas, chart: Lines) -> None:
     if any(total > _MOST_VERTICES for *_, total in points):
         canvas.notes.append(f"Long lines are thinned to {_MOST_VERTICES} points.")
     styles = [
-        look(index) | ({} if len(x) <= _MOST_MARKED else {"marker": "", "ls": _DASHES[index % len(_DASHES)]})
-        for index, (x, *_) in enumerate(points)
+        look(index) if len(x) <= _MOST_MARKED else _dashed(index) for index, (x, *_) in enumerate(points)
     ]
     keys = [(one.name, style) for one, style in zip(series, styles, strict=True) if len(series) > 1]
     axes = canvas.axes(chart, HALF if len(series) <= 8 else 700, 230 if len(series) <= 8 else 320, keys=keys)
@@ -109,16 +113,18 @@ def scatter(canvas: Canvas, chart: Scatter) -> None:
     if not shown:
         raise NothingToDraw
     canvas.notes.append(shown_of(shown, sum(total for *_, total in points), "points"))
-    styles = [look(index) | {"ls": "", "mew": 0, "ms": 7} for index in range(len(series))]
+    styles = [look(index, ls="", mew=0, ms=7) for index in range(len(series))]
     keys = [(one.name, style) for one, style in zip(series, styles, strict=True) if len(series) > 1]
     small = shown <= 25 and len(series) <= 4
-    axes = canvas.axes(chart, HALF if small else 700, 260 if small else 400, keys=keys)
-    crowd = {"ms": 4.5, "alpha": 0.6} if shown > 200 else {"alpha": 0.85}
+    axes = canvas.axes(chart, HALF if small else 820, 260 if small else 420, keys=keys)
+    crowd: dict[str, Any] = {"ms": 4.5, "alpha": 0.6} if shown > 200 else {"alpha": 0.85}
     named = []
     for one, (x, y, kept, _), style in zip(series, points, styles, strict=True):
         if len(one.low) and len(one.high):
             axes.vlines(x, floats(one.low)[kept], floats(one.high)[kept], color=style["color"], lw=1)
-        axes.plot(x, y, **style | crowd)
+        (cloud,) = axes.plot(x, y, **style | crowd)
+        if len(one.labels):
+            canvas.hover(cloud, [shorten(one.labels[index]) for index in kept])
         named += _named(one, x, y, kept)
     scale(axes.xaxis)
     scale(axes.yaxis)
@@ -155,9 +161,7 @@ def densities(canvas: Canvas, chart: Densities) -> None:
     if np.isclose(low, high, rtol=1e-9, atol=1e-12):
         room = max(abs(low), 1.0) / 2
         low, high = low - room, high + room
-    styles = [
-        look(index) | {"marker": "", "ls": _DASHES[index % len(_DASHES)]} for index in range(len(samples))
-    ]
+    styles = [_dashed(index) for index in range(len(samples))]
     axes = canvas.axes(
         chart, HALF, 170, left=16, keys=[*zip(samples, styles, strict=True)] * (len(samples) > 1)
     )
