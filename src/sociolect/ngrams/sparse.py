@@ -2,11 +2,41 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from sociolect.base.arrays import Array, offsets_of, owners_of, ranges, run_sums
+from sociolect.base.arrays import Array, offsets_of, owners_of, run_sums
+from sociolect.base.kernel import bare_kernel
+
+Arrays: TypeAlias = tuple[Array, Array, Array]
+
+
+@bare_kernel
+def _take(matrix: Arrays, rows: Array, minus: Arrays, scratch: Array, out: Arrays) -> None:
+    """Copy rows. Unless ``scratch`` (zeros, one per column) is empty, subtract ``minus`` and drop what is 0."""
+    indptr, indices, data = matrix
+    filled = 0
+    for i in range(len(rows)):
+        row = rows[i]
+        columns, values = indices[indptr[row] : indptr[row + 1]], data[indptr[row] : indptr[row + 1]]
+        new_columns, new_values, kept = out[1][filled:], out[2][filled:], len(columns)
+        if len(scratch) and minus[0][row + 1] > minus[0][row]:
+            for entry in range(minus[0][row], minus[0][row + 1]):
+                scratch[minus[1][entry]] = minus[2][entry]
+            kept = 0
+            for k in range(len(columns)):
+                new_columns[kept], new_values[kept] = columns[k], values[k] - scratch[columns[k]]
+                kept += new_values[kept] != 0
+            for entry in range(minus[0][row], minus[0][row + 1]):
+                scratch[minus[1][entry]] = 0
+        else:
+            for k in range(len(columns)):
+                new_columns[k] = columns[k]
+            for k in range(len(columns)):
+                new_values[k] = values[k]
+        filled += kept
+        out[0][i + 1] = filled
 
 
 @dataclass(frozen=True)
@@ -45,15 +75,36 @@ class Sparse:
         return len(self.indptr) - 1
 
     @property
-    def arrays(self) -> tuple[Array, Array, Array]:
+    def arrays(self) -> Arrays:
         """The matrix as a kernel takes it."""
         return self.indptr, self.indices, self.data
 
-    def take(self, rows: Array) -> "Sparse":
-        """A copy of some rows."""
-        lengths = self.indptr[rows + 1] - self.indptr[rows]
-        entries = ranges(self.indptr[rows], lengths)
-        return Sparse(offsets_of(lengths), self.indices[entries], self.data[entries], self.width)
+    def with_data(self, data: Array) -> "Sparse":
+        """The same entries with other values."""
+        return Sparse(self.indptr, self.indices, data, self.width)
+
+    def span(self, start: int, end: int) -> "Sparse":
+        """Consecutive rows, sharing this matrix's memory."""
+        entries = slice(self.indptr[start], self.indptr[end])
+        return Sparse(
+            self.indptr[start : end + 1] - entries.start,
+            self.indices[entries],
+            self.data[entries],
+            self.width,
+        )
+
+    def take(self, rows: Array, minus: "Sparse | None" = None) -> "Sparse":
+        """A copy of some rows, less the same rows of ``minus``, whose entries must be among this one's."""
+        rows, room = rows.astype(np.int64), int((self.indptr[rows + 1] - self.indptr[rows]).sum())
+        out = Sparse(
+            np.zeros(len(rows) + 1, np.int64),
+            np.empty(room, np.uint32),
+            np.empty(room, np.float32),
+            self.width,
+        )
+        scratch = np.zeros(0 if minus is None else self.width, np.float32)
+        _take(self.arrays, rows, (self if minus is None else minus).arrays, scratch, out.arrays)
+        return out.span(0, len(rows))
 
     def columns(self, keep: Array) -> "Sparse":
         """Only the columns for which ``keep`` is true, numbered anew."""
