@@ -99,3 +99,8 @@ def _as(column: pl.Series, kind: pl.DataType) -> pl.Series:
         one = pl.first()
         return as_text(column).to_frame().select(pl.when(one.is_not_null()).then(pl.concat_list(one)))[:, 0]
     return as_text(column)
+
+
+def frame_bytes(frame: pl.DataFrame) -> int:
+    """About the memory that a frame takes. Polars leaves out the 16 bytes that locate each string."""
+    return int(frame.estimated_size()) + 16 * frame.height * frame.width

@@ -189,7 +189,7 @@ def formula(name: str) -> Callable[[Cells], Any]:
 def global_weights(name: str, class_df: Array, class_sizes: Array) -> Array:
     """One weight per feature, from (features, classes) document frequencies and the documents per class.
 
-    Weights are finite and never negative: a sign means nothing to a linear model, and naive Bayes cannot take one.
+    Weights are finite magnitudes: a sign changes nothing in a linear model, and naive Bayes cannot take one.
 
     >>> global_weights("mi", np.array([[2, 0], [1, 1]]), np.array([2, 2])).tolist()
     [1.0, 0.0]

@@ -1,15 +1,23 @@
 """A batch of posts, grouped into the rows that a model scores, with each reading of them made once."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
 
-from sociolect.base.arrays import Array, offsets_of, ranges
+from sociolect.base.arrays import Array, offsets_of, owners_of, ranges
+from sociolect.ngrams.lexicon import Lexicon
+from sociolect.text import masking, scanner
+from sociolect.text.function_words import UNLISTED, fitting_language, function_words, widespread_words
 from sociolect.text.scan import Scanned, ScanSettings, scan
+from sociolect.text.streams import Stream
 
 T = TypeVar("T")
+_SAMPLE_TEXTS, _SAMPLE_CHARS = 2000, 400_000
 
 
 @dataclass(frozen=True)
@@ -21,7 +29,22 @@ class TextSettings:
     mask_names: bool = False
     mask_content: bool = False
     pipeline: str = "en_core_web_sm"  # a spaCy pipeline, by name or folder, for tags and names
-    language: str = "auto"  # for function words, spelling and readability; training settles "auto"
+    language: str = "auto"  # for function words, stems and spelling; training settles "auto"
+    function_words: tuple[str, ...] = ()  # in place of the language's list; learned where there is none
+
+
+def unclosed(stream: Stream) -> Array:
+    """The symbols of ``stream`` without the 0 that closes each text."""
+    return (
+        stream.symbols[:-1] if len(stream.offsets) == 2 else np.delete(stream.symbols, stream.offsets[1:] - 1)
+    )
+
+
+@lru_cache(16)
+def function_lexicon(settings: TextSettings) -> Lexicon:
+    """The function words of settled settings, in sorted order."""
+    own = {word.lower() for word in settings.function_words}
+    return Lexicon.of(sorted(own or function_words(settings.language)))
 
 
 @dataclass(frozen=True)
@@ -70,9 +93,75 @@ class Posts:
 
     def scanned(self, part: str = "own", lowercase: bool = True) -> Scanned:
         """The texts as the recipe's settings read them."""
-        how = ScanSettings(part, self.settings.keep, lowercase, self.settings.spacing_alike)
+        settings = self.settings
+        if settings.mask_content:
+            return self.once(
+                (settings, part, lowercase, self.trace),
+                lambda: masking.without_content(
+                    self.with_content().scanned(part, lowercase), self.function_numbers(part) > 0
+                ),
+            )
+        if settings.mask_names:
+            key = settings, part, lowercase, self.trace
+            return self.once(key, lambda: self._without_names(part, lowercase))
+        how = ScanSettings(part, settings.keep, lowercase, settings.spacing_alike)
         return self.once((how, self.trace), lambda: scan(self.texts, how, self.reposts, self.trace))
+
+    def with_content(self) -> "Posts":
+        """These posts with their content words, for measures such as word length that reveal none of them."""
+        if not self.settings.mask_content:
+            return self
+        return replace(self, settings=replace(self.settings, mask_content=False, keep=()))
+
+    def as_written(self) -> "Posts":
+        """These posts with their names and content words, traced."""
+        return replace(self, settings=replace(self.with_content().settings, mask_names=False), trace=True)
+
+    def function_numbers(self, part: str = "own") -> Array:
+        """For each token, its number in ``function_lexicon``, or 0."""
+
+        def look_up() -> Array:
+            tokens = self.with_content().scanned(part).tokens
+            return unclosed(function_lexicon(self.settled()).lookup(tokens))
+
+        return self.once(("function numbers", self.settings, part), look_up)
+
+    def symbols_behind(self, part: str, offsets: Array, starts: Array, ends: Array) -> Array:
+        """(2, spans): the symbols of ``as_written`` for spans of the texts, ``offsets[t]:offsets[t + 1]`` in text t."""
+        lengths = np.fromiter(map(len, self.texts), np.int64, len(self.texts))
+        return masking.symbols_behind(
+            self.as_written().scanned(part), lengths, owners_of(offsets), starts, ends
+        )
+
+    def _without_names(self, part: str, lowercase: bool) -> Scanned:
+        from sociolect.text.tags import find_names
+
+        names = find_names(self.texts, self.settings.pipeline)
+        stretches = self.symbols_behind(part, names.offsets, names.starts, names.ends)
+        scanned = self.as_written().scanned(part, lowercase)
+        if not self.trace:
+            scanned = replace(scanned, origin=scanned.origin[:, :0])
+        return masking.without_names(scanned, stretches)
 
     def settled(self) -> TextSettings:
         """These settings with whatever depends on the training texts decided."""
-        return self.settings
+        if self.settings.language != "auto":
+            return self.settings
+        language, learned = self.once("language", self._language)
+        return replace(
+            self.settings, language=language, function_words=self.settings.function_words or learned
+        )
+
+    def _language(self) -> tuple[str, tuple[str, ...]]:
+        """The language of an even sample of the texts and, if it has no list, their most widespread words."""
+        picked = np.linspace(0, len(self.texts) - 1, min(len(self.texts), _SAMPLE_TEXTS)).astype(np.int64)
+        most = _SAMPLE_CHARS // max(len(picked), 1)
+        sample = scan([self.texts[text][:most] for text in picked.tolist()], ScanSettings("all"))
+        words = sample.tokens.where(sample.kinds == scanner.WORD).lists()
+        language = fitting_language(Counter(chain.from_iterable(words)))
+        if language != UNLISTED:
+            return language, ()
+        rows: dict[int, list[str]] = {}
+        for row, some in zip(np.searchsorted(self.rows, picked, "right").tolist(), words, strict=True):
+            rows.setdefault(row, []).extend(some)
+        return language, widespread_words(list(rows.values()))

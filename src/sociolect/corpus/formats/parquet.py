@@ -10,7 +10,7 @@ import polars as pl
 
 from sociolect.base.errors import InputError
 from sociolect.corpus import opening
-from sociolect.corpus.columns import LABELS, TIME, as_text
+from sociolect.corpus.columns import LABELS, TIME, as_text, frame_bytes
 
 _KEPT = {"repost": pl.Boolean, "reply": pl.Boolean, "latitude": pl.Float64, "longitude": pl.Float64}
 # Each slice decodes the row groups that it touches, so a slice spans several batches.
@@ -24,7 +24,7 @@ def read_parquet(file: opening.Input) -> Iterator[pl.DataFrame]:
         while start == 0 or start < total:
             frame = table.slice(start, rows).collect()
             start += rows
-            batch = max(1, opening.BATCH_BYTES * frame.height // max(1, int(frame.estimated_size())))
+            batch = max(1, opening.BATCH_BYTES * frame.height // max(1, frame_bytes(frame)))
             rows = batch * _BATCHES_A_SLICE
             for offset in range(0, max(1, frame.height), batch):
                 yield pl.DataFrame(map(_plain, frame.slice(offset, batch)))
