@@ -12,7 +12,7 @@ import polars as pl
 
 from sociolect.base.arrays import Array, offsets_of, stretches
 from sociolect.base.errors import InputError, listed
-from sociolect.base.kernel import vector_kernel
+from sociolect.base.kernel import kernel
 from sociolect.base.threads import in_threads
 
 _NOT_LANGUAGE = r"https? ?: ?//\S*|www\.\S+|\S*@[\w.]+|#\w+|\b[ur]/\w+|& ?\w+ ?;|^RT\b|[\p{So}\p{N}\p{Cc}]+"
@@ -88,7 +88,7 @@ def _model() -> _Model:
     )
 
 
-@vector_kernel
+@kernel
 def _best_languages(
     data: Array,
     offsets: Array,
