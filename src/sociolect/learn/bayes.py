@@ -71,9 +71,8 @@ def language_model(problem: Problem, *, discount: float = 0.9, strength: float =
     vocabulary = problem.vocabularies[0]
     if len(problem.vocabularies) > 1 or vocabulary is None or vocabulary.shortest > 1:
         raise InputError("The learner 'language-model' reads one view of n-grams, whose range starts at 1.")
-    return Linear(
-        language_table(problem.class_sums(), vocabulary, discount, strength), np.zeros(problem.classes)
-    )
+    absent = np.bincount(problem.labels, problem.weights, problem.classes) == 0
+    return Linear(language_table(problem.class_sums(), vocabulary, discount, strength), log(1e-9) * absent)
 
 
 def language_table(counts: Sparse, vocabulary: Vocabulary, discount: float, strength: float) -> Table:

@@ -39,7 +39,7 @@ def ridge(problem: Problem, *, alpha: float = 1.0, tolerance: float = 0.1) -> Li
 
     products = gram.gram_matrix(problem)
     floor = 1e-5 * products.diagonal().max()  # keeps duplicate rows factorable in single precision
-    products[np.diag_indices(len(problem))] += np.maximum(alpha / problem.weights, floor)
+    products[np.diag_indices(len(problem))] += np.maximum(alpha / np.maximum(problem.weights, 1e-20), floor)
     factor = cho_factor(products.T, overwrite_a=True, check_finite=False)
     solved = cho_solve(
         factor, np.column_stack([targets, np.ones(len(problem))]).astype(np.float32), check_finite=False
