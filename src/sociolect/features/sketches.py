@@ -2,7 +2,7 @@
 
 A sketch is one-permutation MinHash (Li, Owen and Zhang 2012): hashes fall into bins, and each bin keeps its
 least. Two accounts agree in a bin about as often as their sets overlap (the Jaccard index). An entry is 24
-bits of hash, then 8 bits that tell apart the posts it came from; an empty bin is EMPTY.
+bits of hash, 7 bits that tell apart the posts it came from, and the bit RECYCLED. An empty bin is EMPTY.
 """
 
 from collections.abc import Sequence
@@ -15,79 +15,89 @@ from sociolect.base.kernel import bare_kernel
 from sociolect.features.marks import WHOLE, WORDING, Marks, mixed
 
 EMPTY = 0xFFFFFFFF
+RECYCLED = 1  # the account used this more than once
 FEWEST_POSTS = 5  # with fewer to go on, a match could be one headline or one chain letter
-EXAMPLES = 8
-_PHRASE_BINS, _BINS = 256, 64
+# What is sketched: phrases of the account's own words, whole reposts, and stretches of its fingerprint.
+BINS = {"phrases": 256, "reposts": 64, "stretches": 64}
+EXAMPLES = 16
 _STRETCH_BITS, _LONGEST_STRETCH = 40, 128
 
 
 @dataclass(frozen=True)
-class Sketches:
-    """Each array has one line for each of ``rows``: those with enough posts to compare."""
+class Sketch:
+    """One kind of sketch, for the rows that have FEWEST_POSTS posts of that kind."""
 
     size: int  # all rows
-    rows: Array
-    phrases: Array  # of the account's own words
-    reposts: Array
-    stretches: Array  # of the fingerprint
-    examples: Array  # for the first EXAMPLES bins of ``phrases``, the post of its row behind it, or -1
+    rows: Array  # those with a sketch
+    entries: Array  # uint32 (rows, bins)
+    sources: Array  # int32 (rows, EXAMPLES): the post of its row behind each of the first bins, or -1
 
     @classmethod
-    def joined(cls, parts: Sequence["Sketches"]) -> "Sketches":
+    def joined(cls, parts: Sequence["Sketch"]) -> "Sketch":
         """The rows of each part, one part after the other."""
         starts = np.cumsum([0, *(part.size for part in parts)])
-        rows = np.concatenate([part.rows + start for part, start in zip(parts, starts, strict=False)])
-        names = ("phrases", "reposts", "stretches", "examples")
-        return cls(int(starts[-1]), rows, *(np.concatenate([vars(p)[name] for p in parts]) for name in names))
+        return cls(
+            int(starts[-1]),
+            np.concatenate([part.rows + start for part, start in zip(parts, starts, strict=False)]),
+            np.concatenate([part.entries for part in parts]),
+            np.concatenate([part.sources for part in parts]),
+        )
 
 
-def sketches_of(marks: Marks, offsets: Array, own: Array, reposts: Array, codes: Array, rows: Array) -> Sketches:
-    """Sketches of rows of posts. Post p has the tokens ``offsets[p]:offsets[p + 1]``."""
+def sketches_of(
+    marks: Marks, offsets: Array, own: Array, reposts: Array, codes: Array, rows: Array
+) -> dict[str, Sketch]:
+    """Each of BINS for rows of posts. Post p has the tokens ``offsets[p]:offsets[p + 1]``."""
     some = np.flatnonzero(np.diff(rows) >= FEWEST_POSTS)
     spans, singly = np.column_stack([rows[some], rows[some + 1]]), np.arange(len(codes) + 1)
     stretches = np.zeros(len(codes), np.int64)
     _stretches(codes, spans, np.empty(len(codes) + 1, np.int64), stretches)
     whole, wording = marks.keys[:, WHOLE].copy(), marks.keys[:, WORDING].copy()
-
-    def sketch(hashes: Array, bounds: Array, used: Array, tags: Array, bins: int) -> tuple[Array, Array]:
-        least, sources = np.full((len(some), bins), EMPTY, np.uint32), np.full((len(some), EXAMPLES), -1)
-        _sketch(hashes, bounds, used, tags, spans, least, sources)
-        return least, sources
-
-    phrases, examples = sketch(marks.phrases, offsets, own, wording, _PHRASE_BINS)
-    return Sketches(
-        len(rows) - 1,
-        some,
-        phrases,
-        sketch(whole, singly, reposts, whole, _BINS)[0],
-        sketch(stretches, singly, stretches != 0, stretches, _BINS)[0],
-        examples,
-    )
+    inputs = {
+        "phrases": (marks.phrases, offsets, own, wording),
+        "reposts": (whole, singly, reposts, whole),
+        "stretches": (stretches, singly, stretches != 0, stretches),
+    }
+    sketches = {}
+    for kind, bins in BINS.items():
+        entries = np.full((len(some), bins), EMPTY, np.uint32)
+        sources, posts = np.full((len(some), EXAMPLES), -1, np.int32), np.zeros(len(some), np.int64)
+        _sketch(*inputs[kind], spans, entries, sources, posts)
+        kept = posts >= FEWEST_POSTS
+        sketches[kind] = Sketch(len(rows) - 1, some[kept], entries[kept], sources[kept])
+    return sketches
 
 
 @bare_kernel
 def _sketch(
-    hashes: Array, offsets: Array, used: Array, tags: Array, spans: Array, least: Array, sources: Array
+    hashes: Array,
+    offsets: Array,
+    used: Array,
+    tags: Array,
+    spans: Array,
+    entries: Array,
+    sources: Array,
+    posts: Array,
 ) -> None:
-    """Fill ``least`` (rows, 2^k bins). A row with under FEWEST_POSTS posts that have a hash stays empty."""
-    bins = least.shape[1]
+    """Fill ``entries`` (rows, 2^k bins), and count in ``posts`` those of each row that have a hash."""
+    bins = entries.shape[1]
     for row in range(len(spans)):
-        posts = 0
         for post in range(spans[row, 0], spans[row, 1]):
             if not used[post]:
                 continue
-            tag, any_hash = tags[post] >> 16 & 255, False
+            tag, any_hash = tags[post] >> 16 & 254, False
             for i in range(offsets[post], offsets[post + 1]):
-                place, entry = hashes[i] >> 8 & (bins - 1), (hashes[i] >> 32 & 0xFFFFFF00) | tag
-                any_hash |= hashes[i] != 0
-                if hashes[i] != 0 and entry < least[row, place]:
-                    least[row, place] = entry
+                if hashes[i] == 0:
+                    continue
+                place, entry, any_hash = hashes[i] >> 8 & (bins - 1), hashes[i] >> 32 & 0xFFFFFF00, True
+                least = np.int64(entries[row, place])
+                if entry == least & 0xFFFFFF00:
+                    entries[row, place] = least | RECYCLED
+                elif entry < least:
+                    entries[row, place] = entry | tag
                     if place < EXAMPLES:
                         sources[row, place] = post - spans[row, 0]
-            posts += any_hash
-        if posts < FEWEST_POSTS:
-            for place in range(bins):
-                least[row, place] = EMPTY
+            posts[row] += any_hash
 
 
 @bare_kernel

@@ -10,7 +10,7 @@ from sociolect.features import marks as mark
 from sociolect.features import rhythm
 from sociolect.features.marks import Marks, marks_of, repeats, share
 from sociolect.features.posts import Posts
-from sociolect.features.sketches import Sketches, sketches_of
+from sociolect.features.sketches import BINS, Sketch, sketches_of
 from sociolect.text import scanner
 from sociolect.text.scan import MASKABLE, Scanned, ScanSettings, scan
 
@@ -69,7 +69,7 @@ class Timelines:
     texts: Array  # per post, its place in ``Posts.texts``
     codes: Array  # uint8 per post
     measures: Array  # (rows, MEASURES); NaN where a row has nothing to measure
-    sketches: Sketches
+    sketches: dict[str, Sketch]
 
 
 def timelines(posts: Posts) -> Timelines:
@@ -85,7 +85,7 @@ def _timelines(posts: Posts) -> Timelines:
         np.concatenate([part.texts for part in parts]),
         np.concatenate([part.codes for part in parts]),
         np.concatenate([part.measures for part in parts]),
-        Sketches.joined([part.sketches for part in parts]),
+        {kind: Sketch.joined([part.sketches[kind] for part in parts]) for kind in BINS},
     )
 
 
