@@ -13,7 +13,7 @@ from sociolect.ngrams.lanes import LANES, load, multiply_add, splat, store
 from sociolect.ngrams.sparse import Arrays, Sparse
 
 SQUARED_HINGE, LOGISTIC, SQUARED = range(3)
-_MOST_EPOCHS = 1000
+MOST_EPOCHS = 1000
 _NO_GRAM = np.zeros((0, 0), np.float32)
 _NO_ROWS = Sparse.of(_NO_GRAM)
 
@@ -130,7 +130,7 @@ def descend(
     state = _aligned(len(gram) or matrix.width), np.zeros(LANES), np.zeros(LANES, np.float32)
     squares, slack = row_squares(rows), np.zeros(len(rows))
     active = everyone = np.flatnonzero(costs.any(axis=1))
-    for _ in range(_MOST_EPOCHS):
+    for _ in range(MOST_EPOCHS):
         order = random.permutation(active)
         worst = _epoch(arrays, gram, order, loss, (wide[0], wide[1], wide[2]), squares, state, slack)
         if worst <= tolerance and len(active) == len(everyone):

@@ -60,10 +60,16 @@ def _spread(chunk: Arrays, duals: Array, weights: Array) -> None:
                 )
 
 
+def frequencies(problem: Problem) -> Array:
+    """In how many rows each column occurs; 0 for one that is left out."""
+    df: Array = np.concatenate([side.tallies[0] for side in problem.sides]).astype(np.int64) * problem.used
+    return df
+
+
 def gram_matrix(problem: Problem) -> Array:
     """(rows, rows), float32, and the caller's to overwrite."""
     n = len(problem)
-    df = np.concatenate([side.tallies[0] for side in problem.sides]).astype(np.int64) * problem.used
+    df = frequencies(problem)
     frequent = np.flatnonzero(df > max(n * _DENSE_SHARE, 4))
     frequent = frequent[np.argsort(-df[frequent], kind="stable")[: _DENSE_CELLS // n]]
     df[frequent] = 0
