@@ -36,7 +36,7 @@ def read(answers: Answers, settings: Settings) -> Pieces:
     return replace(pieces, passages=pieces.answers)
 
 
-def learner(model: Model, sample: Pieces, seed: int) -> Callable[[int], Coder]:
+def learner(model: Model, sample: Pieces, settings: Settings) -> Callable[[int], Coder]:
     """What fits ``model`` with any number of topics."""
     known = set(shared_words(sample.terms, sample.counts)[0])
     repeats = np.ceil(sample.counts * min(1, _MOST_DOCUMENTS / sample.counts.sum())).astype(np.int64)
@@ -47,7 +47,9 @@ def learner(model: Model, sample: Pieces, seed: int) -> Callable[[int], Coder]:
     vocabulary = sorted(known)
 
     def fit(topics: int) -> Coder:
-        joint = model(documents, vocabulary, topics, seed % 2**31)
+        joint = model(
+            documents, vocabulary, topics, settings.seed % (2**31 - 1) + 1
+        )  # bitermplus takes 0 for no seed
         chances = joint / np.maximum(joint.sum(axis=1, keepdims=True), 1e-30)
         chances[chances < np.minimum(_LEAST_CHANCE, chances.max(axis=1, keepdims=True))] = 0
         return Coder(np.empty(0), np.empty((topics, 0)), vocabulary, chances, _MENTION, 0.0)

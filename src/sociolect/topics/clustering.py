@@ -46,7 +46,9 @@ def k_means(points: Array, weights: Array, clusters: int, seed: int) -> Array:
 
     clusters = min(clusters, len(np.unique(points[:, :4].round(4), axis=0)))
     with threadpool_limits(1):  # OpenMP adds up in an order that depends on the number of threads
-        found = KMeans(clusters, n_init=10, random_state=seed % 2**32).fit_predict(points, sample_weight=weights)
+        found = KMeans(clusters, n_init=10, random_state=seed % 2**32).fit_predict(
+            points, sample_weight=weights
+        )
     labels: Array = np.unique(found, return_inverse=True)[1]
     return labels
 

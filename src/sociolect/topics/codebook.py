@@ -66,7 +66,12 @@ class Codebook:
         for question, scheme in self.schemes.items():
             asked = {"question": question} if question else {}
             for number, entry in enumerate(scheme.entries, 1):
-                fields = {"id": number, "name": entry.name, "keep": entry.keep, "phrases": ", ".join(entry.phrases)}
+                fields = {
+                    "id": number,
+                    "name": entry.name,
+                    "keep": entry.keep,
+                    "phrases": ", ".join(entry.phrases),
+                }
                 entries.append("[[topic]]\n" + tomli_w.dumps(asked | fields))
             learned.append("[[learned]]\n" + tomli_w.dumps(asked | _packed(scheme.coder)))
         head = tomli_w.dumps({"format": FORMAT, "method": self.method, "encoder": self.encoder})
@@ -81,7 +86,9 @@ class Codebook:
         except OSError as error:
             raise InputError(f"Cannot read the codebook {path}: {error.strerror}.") from error
         except ValueError as error:
-            raise InputError(f"The codebook {path} is not valid TOML in UTF-8: {error}. Mend it there.") from error
+            raise InputError(
+                f"The codebook {path} is not valid TOML in UTF-8: {error}. Mend it there."
+            ) from error
         if book.get("format") != FORMAT:
             raise InputError(
                 f"{path} has the codebook format {book.get('format')}, and this version reads format {FORMAT}. "
@@ -104,8 +111,12 @@ def _schemes(topics: Any, coders: dict[str, Coder], path: object) -> dict[str, S
     for place, topic in enumerate(topics if isinstance(topics, list) else [], 1):
         where = f"{path}, [[topic]] number {place},"
         kinds = {"question": str, "id": int, "name": str, "keep": bool, "phrases": str}
-        if not isinstance(topic, dict) or any(type(value) is not kinds.get(key) for key, value in topic.items()):
-            raise InputError(f'{where} may hold only name = "...", keep = true or false, id, question and phrases.')
+        if not isinstance(topic, dict) or any(
+            type(value) is not kinds.get(key) for key, value in topic.items()
+        ):
+            raise InputError(
+                f'{where} may hold only name = "...", keep = true or false, id, question and phrases.'
+            )
         slot, name = (topic.get("question", ""), topic.get("id", 0)), " ".join(topic.get("name", "").split())
         if slot not in slots or slots[slot]:
             raise InputError(f"{where} has an id or question that is unknown or repeated. Restore them.")

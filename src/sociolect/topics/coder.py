@@ -60,17 +60,18 @@ class Coder:
         scores: Array = near + presence(pieces.terms, self.terms) @ self.weights / pieces.sizes[:, None]
         return scores
 
-    def code(self, pieces: Pieces, answers: int) -> Coding:
-        """The topics of ``answers`` answers, from their pieces."""
+    def code(self, pieces: Pieces, answers: int, always: bool = False) -> Coding:
+        """The topics of ``answers`` answers, from their pieces. ``always`` lifts the floor."""
         scores = self.score(pieces)
         topic, best = scores.argmax(axis=1), scores.max(axis=1)
+        fits = always | (best > self.floor)
         pooling = sums_by(pieces.answers, answers, pieces.sizes)
         pooled = pooling @ scores / np.maximum(pooling @ np.ones((len(pieces), 1), np.float32), 1e-9)
         # The main topic must be some piece's own: the mean of a list may lie nearest to none of its items.
         offered = np.zeros(pooled.shape, bool)
-        offered[pieces.answers[best > self.floor], topic[best > self.floor]] = True
+        offered[pieces.answers[fits], topic[fits]] = True
         main = Coding(pooled, offered, topic).main
-        counted = (best > self.floor) & ((best >= self.mention) | (topic == main[pieces.answers]))
+        counted = fits & ((best >= self.mention) | (topic == main[pieces.answers]))
         mentions = np.zeros_like(offered)
         mentions[pieces.answers[counted], topic[counted]] = True
         return Coding(pooled, mentions, np.where(counted, topic, NONE))
@@ -81,7 +82,11 @@ class Coder:
 
     def rounded(self) -> "Coder":
         """At the precision that a codebook stores, and without the terms that no topic weighs."""
-        centre, centroids = (part.astype(np.float16).astype(np.float32) for part in (self.centre, self.centroids))
+        centre, centroids = (
+            part.astype(np.float16).astype(np.float32) for part in (self.centre, self.centroids)
+        )
         weights = self.weights.astype(np.float64).round(3).astype(np.float32)
         used = sorted(np.flatnonzero(weights.any(axis=1)), key=self.terms.__getitem__)
-        return Coder(centre, centroids, [self.terms[row] for row in used], weights[used], self.mention, self.floor)
+        return Coder(
+            centre, centroids, [self.terms[row] for row in used], weights[used], self.mention, self.floor
+        )

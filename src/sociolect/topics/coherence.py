@@ -47,5 +47,7 @@ def coherences(topics: Sequence[Sequence[str]], documents: Sequence[Sequence[str
         both = np.log(together[common, rare] + _EPSILON)
         pmi = both - np.log(alone[common] * alone[rare])
         npmi = np.where(together[common, rare] < 1, pmi / -both, 1)
-        found.append(Coherence(float((both - np.log(alone[common])).mean()), float(pmi.mean()), float(npmi.mean())))
+        found.append(
+            Coherence(float((both - np.log(alone[common])).mean()), float(pmi.mean()), float(npmi.mean()))
+        )
     return found

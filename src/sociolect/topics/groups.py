@@ -54,7 +54,12 @@ class People:
         _, firsts, unit = np.unique(units[rows], return_index=True, return_inverse=True)
         joining = sums_by(unit, len(firsts), np.ones(len(rows)))
         mean_weights = np.bincount(unit, weights[rows]) / np.bincount(unit)
-        return cls(rows[firsts], joining @ coded.mentions[used] > 0, (joining @ coded.words[used]).sign(), mean_weights)
+        return cls(
+            rows[firsts],
+            joining @ coded.mentions[used] > 0,
+            (joining @ coded.words[used]).sign(),
+            mean_weights,
+        )
 
 
 @dataclass(frozen=True)
@@ -84,7 +89,9 @@ def compare_groups(
             group = group_of[people.first_rows]
             counts = np.bincount(group, minlength=len(labels))
             asked = np.unique(units[coded.rows[weights[coded.rows] > 0]]) % len(labels)
-            for label, count, total in zip(labels, counts, np.bincount(asked, minlength=len(labels)), strict=True):
+            for label, count, total in zip(
+                labels, counts, np.bincount(asked, minlength=len(labels)), strict=True
+            ):
                 sizes += [(coded.question, name, label, int(count), int(total - count))] * bool(total)
             for row, own_test in _share_rows(people, group, labels, coded.topics):
                 share_rows.append((coded.question, name, *row))
@@ -97,7 +104,10 @@ def compare_groups(
                     f"Some respondents are in several groups of {name}. They count once in each, the shares are "
                     "tested as if they were different people, and the pairwise test leaves them out."
                 )
-    by_topic, by_pair = pl.DataFrame(share_rows, _SHARES, orient="row"), pl.DataFrame(pair_rows, _PAIRS, orient="row")
+    by_topic, by_pair = (
+        pl.DataFrame(share_rows, _SHARES, orient="row"),
+        pl.DataFrame(pair_rows, _PAIRS, orient="row"),
+    )
     adjusted = _adjusted(by_topic, by_pair, np.array(tested, bool))
     return Groups(pl.DataFrame(sizes, _SIZES, orient="row"), *adjusted, list(dict.fromkeys(warnings)))
 
@@ -120,7 +130,9 @@ def _share_rows(
             yield (labels[one], *row), not (len(compared) == 2 and one == compared[1])
 
 
-def _pair_rows(words: Any, group: Array, labels: list[str], seed: int) -> Iterator[tuple[str, str, float, float]]:
+def _pair_rows(
+    words: Any, group: Array, labels: list[str], seed: int
+) -> Iterator[tuple[str, str, float, float]]:
     members = {label: np.flatnonzero(group == one) for one, label in enumerate(labels) if label != MISSING}
     largest = sorted(members, key=lambda label: -len(members[label]))[:_MOST_PAIRED_GROUPS]
     chosen = [label for label in members if label in largest and len(members[label]) >= FEWEST]

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from sociolect.base.arrays import Array
+from sociolect.base.errors import InputError
 from sociolect.ngrams.vocabulary import Vocabulary
+from sociolect.text.function_words import function_words
 from sociolect.text.streams import Terms
 from sociolect.topics.pieces import Pieces, sums_by
 from sociolect.topics.words import STOP_WORDS
@@ -28,14 +30,15 @@ class Phrases:
     counts: Array  # of each piece
 
     @classmethod
-    def of(cls, pieces: Pieces) -> "Phrases":
+    def of(cls, pieces: Pieces, languages: list[str]) -> "Phrases":
         # A second copy of each repeated piece lets its phrases pass as shared.
         repeated = [pieces.words[row] for row in np.flatnonzero(pieces.counts > 1)]
         least = 2 if len(pieces) > _FEW_PIECES else 1
         vocabulary, found = Vocabulary.learn(Terms.of(pieces.words + repeated), (1, 3), min_df=least)
         names = vocabulary.names()
+        stop_words = STOP_WORDS.union(*map(_stop_words, set(languages) - {"en", "fr"}))
         ends = ((name.partition(" ")[0], name.rpartition(" ")[2]) for name in names)
-        usable = np.flatnonzero([STOP_WORDS.isdisjoint(pair) for pair in ends])
+        usable = np.flatnonzero([stop_words.isdisjoint(pair) for pair in ends])
         marks = found.to_scipy()[: len(pieces)][:, usable].sign()
         return cls([names[column] for column in usable], marks, pieces.counts)
 
@@ -62,6 +65,13 @@ def distinct_names(phrases: list[list[str]]) -> list[str]:
     for number, options in enumerate(phrases, 1):
         names.append(next((phrase for phrase in options if phrase not in names), f"topic {number}"))
     return names
+
+
+def _stop_words(language: str) -> frozenset[str]:
+    try:
+        return function_words(language)
+    except InputError:  # there is no list for it
+        return frozenset()
 
 
 def _varied(ranked: list[str]) -> list[str]:

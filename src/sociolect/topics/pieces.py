@@ -25,7 +25,7 @@ class Answers:
     texts: list[str]
     words: list[list[str]]
     counts: Array  # how many rows gave each
-    languages: list[str | None]  # None where it cannot be told
+    languages: list[str]
     vectors: Array | None = None  # the user's own
 
 
@@ -52,7 +52,9 @@ class Pieces:
 
     def take(self, rows: Array) -> "Pieces":
         words, terms = ([lists[row] for row in rows] for lists in (self.words, self.terms))
-        return Pieces(self.answers[rows], self.passages[rows], self.counts[rows], words, terms, self.vectors[rows])
+        return Pieces(
+            self.answers[rows], self.passages[rows], self.counts[rows], words, terms, self.vectors[rows]
+        )
 
     def sample(self, most: int, seed: int) -> "Pieces":
         """At most ``most`` distinct passages, each as one piece. Repeats add up in ``counts``."""
@@ -107,7 +109,9 @@ def clauses(answers: Answers) -> tuple[list[str], Pieces]:
     brief = np.bincount(sentence, keep & (lengths <= _LIST_ITEM_WORDS))
     listing = brief >= 0.6 * np.bincount(sentence, keep)
     passages = np.cumsum(listing[sentence] | (np.diff(sentence, prepend=-1) > 0))
-    found = Pieces(answer, passages, answers.counts[answer], words, terms, np.empty((len(texts), 0), np.float32))
+    found = Pieces(
+        answer, passages, answers.counts[answer], words, terms, np.empty((len(texts), 0), np.float32)
+    )
     return [texts[row] for row in np.flatnonzero(keep)], found.take(np.flatnonzero(keep))
 
 

@@ -33,7 +33,7 @@ def read(answers: Answers, settings: Settings) -> Pieces:
     return replace(pieces, vectors=encode(texts, settings.encoder))
 
 
-def learner(sample: Pieces, seed: int) -> Callable[[int], Coder]:
+def learner(sample: Pieces, settings: Settings) -> Callable[[int], Coder]:
     """Build the neighbour graph once, and return what fits any number of topics on it."""
     centre, points = centred(sample)
     reduced = unit_rows(points @ np.linalg.eigh(points.T @ points)[1][:, ::-1][:, :_COMPONENTS])
@@ -49,7 +49,7 @@ def learner(sample: Pieces, seed: int) -> Callable[[int], Coder]:
     def fit(topics: int) -> Coder:
         # A neighbourhood as large as a topic would blur it into the next.
         smooth = _smoothed(reduced, neighbours[:, : max(1, len(sample) // (3 * topics))])
-        labels = k_means(smooth, sample.counts, topics, seed)
+        labels = k_means(smooth, sample.counts, topics, settings.seed)
         core = sample.counts * _in_core(smooth @ centroids_of(smooth, labels, sample.counts).T, labels)
         words = _marking_words(sums_by(labels, labels.max() + 1, core) @ marks, core, labels)
         return Coder(centre, centroids_of(points, labels, core), terms, words, _MENTION, _FLOOR)

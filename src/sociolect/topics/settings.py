@@ -13,4 +13,6 @@ class Settings:
     encoder: str = ""  # empty where the method, or the user's own vectors, need none
     word_vectors: Mapping[str, str | os.PathLike[str]] = field(default_factory=dict)  # by language
     taggers: Mapping[str, str] = field(default_factory=dict)  # by language
+    k_means: bool = False
+    always_label: bool = False
     seed: int = 0

@@ -32,7 +32,9 @@ def weights_of(values: Sequence[str | None], respondents: Array) -> Array:
     weights = _numbers(filled, "The weight column")
     for row in np.flatnonzero(~(weights >= 0)):
         found = "no weight" if filled[row] is None else f"the weight {filled[row]!r}"
-        raise InputError(f"Row {row + 1} has {found}. Give each respondent a number; 0 leaves them out of shares.")
+        raise InputError(
+            f"Row {row + 1} has {found}. Give each respondent a number; 0 leaves them out of shares."
+        )
     if not weights.any():
         raise InputError("Every weight is 0. Pass another column with --weight.")
     return weights
@@ -73,7 +75,9 @@ def _filled(values: Sequence[str | None], respondents: Array) -> list[str | None
     for respondent, value in zip(respondents.tolist(), values, strict=True):
         if value is not None and given.setdefault(respondent, value) != value:
             given[respondent] = None
-    return [value or given.get(respondent) for respondent, value in zip(respondents.tolist(), values, strict=True)]
+    return [
+        value or given.get(respondent) for respondent, value in zip(respondents.tolist(), values, strict=True)
+    ]
 
 
 def _numbers(values: Sequence[str | None], what: str) -> Array:

@@ -23,7 +23,8 @@ sont sous suis sur ta te tes toi toujours tous tout toute toutes très trop tu u
 _SPANISH_AND_GERMAN = """al como con del el ella esta está este las lo los más mi mis muy para pero por porque
 su sus una aber auch auf aus bei bin das dass dem den der ein eine einem einen einer für habe haben ich ist
 mehr mein meine meinen meiner mich mir mit nicht oder sehr sich sie sind und von wenn wir zu zum zur"""
-STOP_WORDS = FUNCTION_WORDS.union(f"{_ENGLISH_FILLERS} {_FRENCH} {_SPANISH_AND_GERMAN}".split())
+OTHER_STOP_WORDS = frozenset(f"{_FRENCH} {_SPANISH_AND_GERMAN}".split()) - FUNCTION_WORDS
+STOP_WORDS = FUNCTION_WORDS.union(_ENGLISH_FILLERS.split(), OTHER_STOP_WORDS)
 
 _READING = ScanSettings(part="all", keep=("hashtags",), spacing_alike=False)
 _HASHTAG = re.compile(r"(?<!\S)#(?=[^\W\d])\S+")
