@@ -43,7 +43,8 @@ LOCAL_WEIGHTS: dict[str, Callable[[Sparse, float], Array]] = {
     "bm25": _bm25,
     "log": lambda counts, _: np.log(counts.data) + 1,
 }
-# "root" divides by the square root of the row's sum: evidence then grows with length as a standard score does.
+# "root" divides by the square root of the row's local weights, summed: evidence then grows with length as a
+# standard score does, and members with different global weights still merge into one table.
 NORMS = {"none": 0, "l2": 1, "root": 2}
 
 
@@ -54,13 +55,14 @@ def _weigh(matrix: Arrays, weights: Array, norm: int, out: Array, totals: Array)
     for row in range(len(indptr) - 1):
         start, end = indptr[row], indptr[row + 1]
         columns, values, weighted = indices[start:end], data[start:end], out[start:end]
-        total = squares = np.float32(0)
+        total = squares = used = np.float32(0)
         for k in range(len(columns)):
             value = values[k] * weights[columns[k]]
             weighted[k] = value
             total += value
             squares += value * value
-        size = squares if norm == 1 else total if norm == 2 else np.float32(0)
+            used += values[k] * np.float32(value != 0)
+        size = squares if norm == 1 else used if norm == 2 else np.float32(0)
         if size > 0:
             scale = np.float32(1 / sqrt(size))
             total *= scale
@@ -118,6 +120,8 @@ class Weighting:
             )
         keep = df > 0 if keep is None else keep
         mean_length = float(totals[keep].sum()) / max(len(side.rows), 1) or 1.0
+        if norm == "root" and (squares := (totals * weights**2)[keep].sum()) > 0:
+            weights = weights * sqrt(totals[keep].sum() / squares)  # so that a row's length is near 1
         return cls(local, np.where(keep, weights, 0).astype(np.float32), norm, mean_length)
 
     @classmethod

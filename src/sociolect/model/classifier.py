@@ -1,0 +1,114 @@
+"""One target's fitted model: scores, calibrated probabilities and the choice of a label."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from sociolect.base.arrays import Array, run_sums
+from sociolect.features.posts import Posts
+from sociolect.learn.blend import Calibration, softmax
+from sociolect.model.evidence import UNLIKE, Extent, Gate, extent_of, known_share, trust
+from sociolect.model.labels import Labels
+from sociolect.model.scoring import Reader, Stack, Sum
+from sociolect.ngrams.sparse import Sparse
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Rows before calibration."""
+
+    scores: Array  # (rows, classes), or (members, rows, classes) before the blend
+    amounts: Array
+    shares: Array  # of known n-grams
+    notes: Array  # codes of ``evidence.NOTES``
+
+    @classmethod
+    def joined(cls, parts: list["Scored"]) -> "Scored":
+        rest = (
+            np.concatenate([getattr(part, name) for part in parts]) for name in ("amounts", "shares", "notes")
+        )
+        return cls(np.concatenate([part.scores for part in parts], axis=-2), *rest)
+
+    def take(self, rows: Array) -> "Scored":
+        return Scored(self.scores[..., rows, :], self.amounts[rows], self.shares[rows], self.notes[rows])
+
+
+@dataclass(frozen=True)
+class ClassCounts:
+    """What a counting member was fitted from, so that adaptation can add to it."""
+
+    learner: str
+    settings: dict[str, Any]
+    views: tuple[str, ...]
+    counts: Sparse  # (classes, columns of the views)
+    weight: float  # in the blend
+
+
+@dataclass(frozen=True)
+class Decision:
+    """From scores to probabilities and a class."""
+
+    calibration: Calibration
+    prior: Array
+    usual: float  # nearly all held-out rows have this share of known n-grams
+    by_score: bool = False  # a lone learner's own choice stands, as in the system that it reproduces
+    gains: Array | None = (
+        None  # for sets of labels, (classes, classes): what choosing one earns if another is true
+    )
+
+    def probabilities(self, scored: Scored) -> tuple[Array, Array]:
+        """(rows, classes), and each row's note. A row with a note gets the prior."""
+        trusted = trust(scored.shares, self.usual)
+        notes = np.where((scored.notes == 0) & (trusted == 0), UNLIKE, scored.notes)
+        logits = self.calibration.logits(scored.scores, scored.amounts)
+        if len(doubted := np.flatnonzero((trusted < 1) | (notes > 0))):
+            share = (trusted * (notes == 0))[doubted, None] ** 2
+            logits[doubted] = share * logits[doubted] + (1 - share) * np.log(self.prior + 1e-300)
+        return softmax(logits), notes
+
+    def merits(self, scores: Array, probabilities: Array) -> Array:
+        """(rows, classes): the class with the most is chosen."""
+        if self.gains is not None:
+            merits: Array = probabilities @ self.gains
+            return merits
+        return scores if self.by_score else probabilities
+
+
+@dataclass(frozen=True)
+class Classifier:
+    target: str
+    labels: Labels
+    readers: dict[str, Reader]
+    scoring: Sum | Stack
+    gate: Gate
+    decision: Decision
+    counts: tuple[ClassCounts, ...] = ()
+    card: dict[str, Any] = field(default_factory=dict)  # plain values: the data, and the held-out estimate
+
+    def score(self, posts: Posts) -> Scored:
+        """``posts`` must carry the recipe's text settings."""
+        counts = {
+            name: posts.once((Sparse, id(reader)), lambda reader=reader: reader.count(posts))  # type: ignore[misc]
+            for name, reader in self.readers.items()
+        }
+        extent = extent_of(posts, self.gate.alphabet)
+        return scored(self.scoring.scores(counts), counts, extent, self.gate, self.readers)
+
+
+def scored(
+    scores: Array,
+    counts: Mapping[str, Sparse],
+    extent: Extent,
+    gate: Gate,
+    readers: Mapping[str, Reader],
+    known: Array | None = None,
+) -> Scored:
+    """``scores`` with what is known of their evidence. ``known`` marks the probe's columns on the training side."""
+    shares = np.ones(len(extent.posts))
+    if gate.probe:
+        probe = counts[gate.probe]
+        found = run_sums(probe.data if known is None else probe.data * known[probe.indices], probe.indptr)
+        shares = known_share(readers[gate.probe], found, extent)
+    return Scored(scores, gate.amounts(extent), shares, gate.notes(extent))

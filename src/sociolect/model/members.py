@@ -1,0 +1,135 @@
+"""Fit a recipe's members on one training side."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from sociolect.base.arrays import Array
+from sociolect.base.errors import InputError
+from sociolect.features.posts import Posts
+from sociolect.features.selection import largest, select
+from sociolect.features.tallies import Side
+from sociolect.features.views import QUOTED
+from sociolect.features.weighting import Weighting
+from sociolect.learn.bayes import COUNTING
+from sociolect.learn.learners import Linear, Problem, learner
+from sociolect.model.counting import Counted, Training, counted
+from sociolect.model.dataset import Dataset
+from sociolect.model.evidence import Extent, extent_of
+from sociolect.model.recipe import Member, Recipe
+from sociolect.model.scoring import Opaque, Sum, Term
+
+LONG_CHARS = 1000  # the median row at which members for long rows take over
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A dataset as one recipe reads it."""
+
+    data: Dataset
+    recipe: Recipe  # with its text settings settled, and only the members and views that suit the data
+    posts: Posts
+    views: dict[str, Counted]
+    extent: Extent
+
+
+@dataclass(frozen=True)
+class Fitted:
+    member: Member
+    sum: Sum
+    problem: Problem | None  # kept where the learner needs only class counts, which adaptation adds to
+
+
+def prepare(data: Dataset, recipe: Recipe) -> Prepared:
+    """Count what ``recipe`` reads, unless an earlier recipe or target already has."""
+    data.keys  # noqa: B018  (made while the scan is at hand)
+    posts = replace(data.posts, settings=recipe.text)
+    posts = replace(posts, settings=posts.settled())
+    extent = posts.once((Extent, posts.settings), lambda: extent_of(posts))
+    regime = "long" if np.median(extent.chars[data.rows] if len(data.rows) else 0) >= LONG_CHARS else "short"
+    quoting = data.unit == "author" and np.mean(extent.quoted > 0) >= 0.2
+    unread = {name for name, view in recipe.views.items() if view.stream in QUOTED and not quoting}
+    members = [
+        replace(member, views=views)
+        for member in recipe.members
+        if member.when in ("always", regime) and (views := tuple(v for v in member.views if v not in unread))
+    ]
+    if not members:
+        raise InputError(f"No member of the recipe {recipe.name} suits this data, whose rows are {regime}.")
+    views = {name: view for name, view in recipe.views.items() if any(name in m.views for m in members)}
+    suited = replace(recipe, text=posts.settings, views=views, members=tuple(members))
+    return Prepared(data, suited, posts, {n: counted(data, posts, v) for n, v in views.items()}, extent)
+
+
+def fit_members(prepared: Prepared, side: Training, seed: int) -> list[Fitted]:
+    """Each member in turn. Members with the same features share them."""
+    problems: dict[Any, Problem] = {}
+    fitted = []
+    for member in prepared.recipe.members:
+        # Counts are the evidence for these learners, so the root scales only their scores.
+        counting = member.learner in COUNTING and member.norm == "root"
+        features = replace(member, learner="", settings={}, norm="none" if counting else member.norm)
+        if (key := repr(features)) not in problems:
+            problems[key] = _problem(prepared, side, features, seed)
+        problem = problems[key]
+        norms = [replace(how, norm="root") if counting else how for how in problem.weightings]
+        made = fit_sum(problem, member.learner, member.settings, member.views, norms)
+        fitted.append(Fitted(member, made, problem if counting else None))
+    return fitted
+
+
+def fit_sum(
+    problem: Problem,
+    name: str,
+    settings: Mapping[str, Any],
+    views: Sequence[str],
+    weightings: Sequence[Weighting],
+) -> Sum:
+    """The named learner, fitted, as a sum over ``views``."""
+    made = learner(name, settings)(problem)
+    if not isinstance(made, Linear):
+        return Sum((), (Opaque(tuple(views), tuple(weightings), made),), np.zeros(problem.classes))
+    parts = zip(views, weightings, problem.bounds[:-1], problem.bounds[1:], strict=True)
+    return Sum(tuple(Term(view, how, made.table.part(a, b)) for view, how, a, b in parts), (), made.bias)
+
+
+def _problem(prepared: Prepared, side: Training, member: Member, seed: int) -> Problem:
+    data = prepared.data
+    labels, weights, classes = data.truth[side.rows], data.weights[side.rows], len(data.labels)
+    if member.balanced:
+        sizes = np.bincount(labels, weights, classes)
+        weights = weights * sizes.sum() / (np.count_nonzero(sizes) * sizes[labels])
+    sides = tuple(side.sides[name] for name in member.views)
+    readers = [prepared.views[name].reader for name in member.views]
+    weightings = []
+    for reader, own in zip(readers, sides, strict=True):
+        if reader.vocabulary is None:
+            values = own.take(np.arange(len(own.rows))).data.reshape(len(own.rows), -1)
+            weightings.append(
+                Weighting.of_measures(values, values.shape[1] ** -0.5 if member.norm != "none" else 1)
+            )
+            continue
+        _, owners, totals = own.tallies
+        keep = (owners >= max(reader.view.min_df, 1)) & (totals >= reader.view.min_count)
+        if member.select:
+            keep &= _selected(own, keep, member, labels, classes, seed)
+        weightings.append(Weighting.fit(own, labels, classes, member.local, member.scheme, member.norm, keep))
+    vocabularies = tuple(reader.vocabulary for reader in readers)
+    return Problem(sides, tuple(weightings), vocabularies, labels, classes, weights, seed)
+
+
+def _selected(side: Side, keep: Array, member: Member, labels: Array, classes: int, seed: int) -> Array:
+    """The ``top`` n-grams of one view."""
+    if member.select == "frequency":
+        return largest(side.tallies[2] * keep, member.top)
+    how = Weighting(member.local, keep.astype(np.float32), "none")
+    problem = Problem((side,), (how,), (None,), labels, classes, np.ones(len(labels)), seed)
+    if member.select == "forest":
+        from sociolect.learn.trees import forest_importance
+
+        return largest(np.where(keep, forest_importance(problem), -1), member.top)
+    return select(
+        member.select, member.top, problem.class_sums().to_dense().T, np.bincount(labels, minlength=classes)
+    )
