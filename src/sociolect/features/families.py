@@ -39,7 +39,9 @@ def account_families(posts: Posts) -> Array:
     return families
 
 
-def linked(sketches: Mapping[str, Sketch], rules: Mapping[str, Likeness], ranks: Array | None = None) -> Array:
+def linked(
+    sketches: Mapping[str, Sketch], rules: Mapping[str, Likeness], ranks: Array | None = None
+) -> Array:
     """For each row, the first row that a chain of alike pairs leads to: itself if there is none.
 
     A row is compared with two others for each bin: the first and the latest that have the same entry there.

@@ -17,6 +17,11 @@ from sociolect.text.scan import MASKABLE, Scanned, ScanSettings, scan
 # A post's code is the sum of what applies (Kosmajac 2020, 3.3). A repost is never also a reply.
 HASHTAG, MENTION, LINK, REPOST, REPLY = 1, 2, 4, 8, 16
 CODES = 24
+CODE_NAMES = tuple(
+    " + ".join([kind, *(name for bit, name in ((HASHTAG, "#"), (MENTION, "@"), (LINK, "link")) if has & bit)])
+    for kind in ("post", "repost", "reply")
+    for has in range(8)
+)
 
 _CODE_SHARES = {"hashtags": HASHTAG, "mentions": MENTION, "links": LINK, "reposts": REPOST, "replies": REPLY}
 _POST_SHARES = {
@@ -52,6 +57,7 @@ MEASURES = (
     *_REPEATED_KEYS,
     *_REPEATED_TOKENS,
     "repeated_phrases",
+    "repeated_patterns",
     "same_kind_as_last",
     "capitalised_words",
     "length_variation",
@@ -59,6 +65,7 @@ MEASURES = (
 )
 _WHOLE = ScanSettings("all", tuple(MASKABLE))
 _JOB_POSTS = 1 << 13
+_PATTERN_POSTS, _PATTERN_MEMORY = 3, 8
 
 
 @dataclass(frozen=True)
@@ -117,7 +124,9 @@ def _codes(posts: Posts, counts: Array) -> Array:
     has = counts > 0
     reposts = has[:, mark.RETWEETED] if posts.reposts is None else has[:, mark.RETWEETED] | posts.reposts
     replies = has[:, mark.OPENS_WITH_MENTION] if posts.replies is None else posts.replies
-    content = HASHTAG * has[:, scanner.HASHTAG] + MENTION * has[:, scanner.MENTION] + LINK * has[:, scanner.URL]
+    content = (
+        HASHTAG * has[:, scanner.HASHTAG] + MENTION * has[:, scanner.MENTION] + LINK * has[:, scanner.URL]
+    )
     codes: Array = (np.where(reposts, REPOST, REPLY * replies) + content).astype(np.uint8)
     return codes
 
@@ -127,8 +136,9 @@ def _measures(posts: Posts, scanned: Scanned, marks: Marks, codes: Array) -> Arr
     offsets, kinds, width = scanned.tokens.offsets, scanned.kinds, marks.keys.shape[1]
     key_kinds = np.tile(np.arange(width, dtype=np.uint8), len(codes))
     totals, lengths = run_sums(counts, rows), counts[:, [mark.CHARACTERS]].astype(np.int64)
-    same = np.diff(codes.astype(np.int64) + CODES * owners_of(rows).astype(np.int64), prepend=-1) == 0
-    moment = share(run_sums(lengths**2, rows) * sizes.astype(float), run_sums(lengths, rows).astype(float) ** 2)
+    moment = share(
+        run_sums(lengths**2, rows) * sizes.astype(float), run_sums(lengths, rows).astype(float) ** 2
+    )
     return np.column_stack(
         [
             share(run_sums(codes[:, None] & np.array([*_CODE_SHARES.values()], np.uint8) > 0, rows), sizes),
@@ -139,9 +149,24 @@ def _measures(posts: Posts, scanned: Scanned, marks: Marks, codes: Array) -> Arr
             ],
             repeats(marks.tokens, kinds, offsets, rows, scanner.HASHTAG + 1)[:, [*_REPEATED_TOKENS.values()]],
             repeats(marks.phrases, np.zeros_like(kinds), offsets, rows, 1),
-            share(run_sums(same, rows), sizes[:, 0] - 1),
+            _recurring(codes, rows, _PATTERN_POSTS, _PATTERN_MEMORY),
+            _recurring(codes, rows, 1, 1),
             share(totals[:, mark.CAPITALISED], totals[:, scanner.WORD]),
             np.sqrt(np.maximum(moment - 1, 0)),
             rhythm.rhythm(np.full(len(codes), np.nan) if posts.times is None else posts.times, rows),
         ]
     )
+
+
+def _recurring(codes: Array, rows: Array, length: int, memory: int) -> Array:
+    """The share of each row's stretches of ``length`` codes that also occurred up to ``memory`` posts before.
+
+    Unlike the diversity measures, this does not grow with the length of a timeline.
+    """
+    patterns, again = np.zeros(len(codes), np.int32), np.zeros(len(codes), bool)
+    for back in range(length):
+        patterns = patterns * CODES + np.roll(codes, back)
+    for back in range(1, memory + 1):
+        again[back:] |= patterns[back:] == patterns[:-back]
+    counted = np.arange(len(codes)) - np.repeat(rows[:-1], np.diff(rows)) >= length - 1 + memory
+    return share(run_sums(again & counted, rows), run_sums(counted, rows))
