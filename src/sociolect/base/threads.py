@@ -49,3 +49,10 @@ def in_threads(work: Callable[[T], R], jobs: Iterable[T]) -> list[R]:
         return list(pool.map(lambda job: context.copy().run(work, job), pending))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def in_waves(work: Callable[[T], R], jobs: Iterable[T], each: int = 1) -> Iterator[R]:
+    """As ``in_threads``, for results too large to hold all at once: ``each`` per thread are made at a time."""
+    pending, wave = list(jobs), each * thread_count()
+    for start in range(0, len(pending), wave):
+        yield from in_threads(work, pending[start : start + wave])

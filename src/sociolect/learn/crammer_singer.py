@@ -4,19 +4,25 @@ All classes are solved together, but their weights are never all held at once. F
 their Gram matrix. Otherwise only the commonest features have weights, and the rest act through the duals.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from sociolect.base.arrays import Array
 from sociolect.base.kernel import vector_kernel
+from sociolect.base.threads import in_waves
 from sociolect.features.selection import largest
 from sociolect.learn import gram
-from sociolect.learn.descent import MOST_EPOCHS, row_squares
+from sociolect.learn.descent import row_squares
 from sociolect.learn.learners import Linear, Problem, positive
 from sociolect.ngrams.lanes import LANES, load, multiply_add, splat, store
 from sociolect.ngrams.sparse import Arrays, Sparse
 from sociolect.ngrams.table import DENSE_WEIGHTS, Table
+
+# The limit on passes is this over the tolerance. Copies of one text under two labels would take thousands of
+# passes, in which their duals grow in opposite directions and the weights stay where they are.
+_PATIENCE = 10
+_FEWEST_VISITS = 8  # a call costs as much as this many rows
 
 # (label, cost and squared length of each row; duals (rows, classes); bias; the violation of each row)
 _State = tuple[Array, Array, Array, Array, Array, Array]
@@ -135,20 +141,43 @@ def _duals(problem: Problem, c: float, tolerance: float) -> Array:
     state = problem.labels.astype(np.int64), costs, squares, duals, np.zeros(problem.classes), violations
     scratch = np.zeros(problem.classes), np.zeros(problem.classes + 1, np.int64)
     random = np.random.default_rng(problem.seed)
-    active = everyone = np.flatnonzero(costs > 0)
-    for _ in range(MOST_EPOCHS):
-        epoch(random.permutation(active), state, *scratch, *held)
-        worst = violations[active].max(initial=0)
-        if worst <= tolerance and len(active) == len(everyone):
-            break
-        # Rows that are already optimal sit out until the rest have converged, and are then checked again.
-        active = active[violations[active] > 1e-6] if worst > tolerance else everyone
+    everyone, visits = np.flatnonzero(costs > 0), 0
+    while visits < len(everyone) * _PATIENCE / tolerance:
+        # After a pass over all rows, as much work again goes to those that are furthest from optimal.
+        active, due = everyone, visits + 2 * len(everyone)
+        while len(active) and visits < due:
+            epoch(random.permutation(active), state, *scratch, *held)
+            if active is everyone and violations.max() <= tolerance:
+                return duals
+            visits += max(len(active), _FEWEST_VISITS)
+            active = active[violations[active] > tolerance / 2]
     return duals
+
+
+@vector_kernel
+def _combine(matrix: Arrays, duals: Array, weights: Array) -> None:
+    """``weights`` += ``duals @ matrix``, for one class."""
+    indptr, indices, data = matrix
+    for row in range(len(duals)):
+        if duals[row]:
+            for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+                weights[indices[entry]] += duals[row] * data[entry]
+
+
+def _weights(matrix: Sparse, duals: Array) -> Iterator[Array]:
+    """One class at a time: a row has duals for only its few rivals."""
+
+    def of_class(label: int) -> Array:
+        weights = np.zeros(matrix.width, np.float32)
+        _combine(matrix.arrays, duals[:, label].astype(np.float32), weights)
+        return weights[:, None]
+
+    return in_waves(of_class, range(duals.shape[1]))
 
 
 def crammer_singer(problem: Problem, *, c: float = 1.0, tolerance: float = 0.1) -> Linear:
     """As scikit-learn's ``LinearSVC`` with ``multi_class="crammer_singer"``."""
     positive(c=c, tolerance=tolerance)
     duals = _duals(problem, c, tolerance)
-    weights = Table.of(gram.primal_blocks(problem, duals), problem.width, problem.classes)
+    weights = Table.of(_weights(problem.matrix(), duals), problem.width, problem.classes)
     return Linear(weights, duals.sum(axis=0))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sociolect.base.arrays import Array
-from sociolect.base.threads import in_threads, thread_count
+from sociolect.base.threads import in_waves
 from sociolect.learn import gram
 from sociolect.learn.descent import LOGISTIC, SQUARED, SQUARED_HINGE, descend
 from sociolect.learn.learners import Linear, Problem, positive
@@ -65,13 +65,9 @@ def _descended(problem: Problem, targets: Array, c: float, loss: int, tolerance:
         solution, bias[first : first + LANES] = descend(rows, block, costs, loss, tolerance, problem.seed)
         return solution
 
-    def solutions() -> Iterator[Array]:
-        firsts, wave = range(0, targets.shape[1], LANES), thread_count()
-        for start in range(0, len(firsts), wave):
-            yield from in_threads(solve, firsts[start : start + wave])
-
+    solutions = in_waves(solve, range(0, targets.shape[1], LANES))
     return _linear(
-        problem, gram.primal_blocks(problem, np.hstack(list(solutions()))) if dual else solutions(), bias
+        problem, gram.primal_blocks(problem, np.hstack(list(solutions))) if dual else solutions, bias
     )
 
 

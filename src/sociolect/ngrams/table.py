@@ -32,9 +32,11 @@ def _sparse_dot(matrix: tuple[Array, Array, Array], weights: tuple[Array, Array,
     indptr, indices, data = matrix
     starts, classes, values = weights
     for row in range(len(indptr) - 1):
+        scores = out[row]
         for entry in range(indptr[row], indptr[row + 1]):
-            for k in range(starts[indices[entry]], starts[indices[entry] + 1]):
-                out[row, classes[k]] += data[entry] * values[k]
+            value, column = data[entry], indices[entry]
+            for k in range(np.uint64(starts[column]), np.uint64(starts[column + 1])):
+                scores[classes[k]] += value * values[k]
 
 
 @dataclass(frozen=True)
@@ -123,9 +125,9 @@ class Table:
 
 
 def _largest(weights: Array, most: int) -> Sparse:
-    kept = np.flatnonzero(weights)
-    if len(kept) > most:
-        kept = np.sort(kept[np.argpartition(-np.abs(weights[kept]), most)[:most]])
+    """At most ``most`` weights; those that tie with the largest one left out go too."""
+    sizes = np.abs(weights)
+    kept = np.flatnonzero(sizes > (np.partition(sizes, -most - 1)[-most - 1] if len(sizes) > most else 0))
     return Sparse(
         np.array([0, len(kept)]), kept.astype(np.uint32), weights[kept].astype(np.float32), len(weights)
     )
