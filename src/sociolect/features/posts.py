@@ -126,6 +126,15 @@ class Posts:
 
         return self.once(("function numbers", self.settings, part), look_up)
 
+    def distinct_tokens(self) -> tuple[list[str], Array]:
+        """The distinct tokens of the authors' own words, and each token's place among them."""
+
+        def number() -> tuple[list[str], Array]:
+            lexicon, stream = Lexicon.learn(self.scanned().tokens)
+            return lexicon.strings(), unclosed(stream) - 1
+
+        return self.once(("distinct tokens", self.settings), number)
+
     def symbols_behind(self, part: str, offsets: Array, starts: Array, ends: Array) -> Array:
         """(2, spans): the symbols of ``as_written`` for spans of the texts, ``offsets[t]:offsets[t + 1]`` in text t."""
         lengths = np.fromiter(map(len, self.texts), np.int64, len(self.texts))

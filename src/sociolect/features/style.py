@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from sociolect.base.arrays import Array
+from sociolect.base.arrays import Array, run_sums
 from sociolect.base.kernel import bare_kernel
-from sociolect.features.posts import Posts
+from sociolect.features.posts import Posts, unclosed
 from sociolect.features.views import Measures
+from sociolect.ngrams.lexicon import Lexicon
 from sociolect.text import scanner
 from sociolect.text.scan import Scanned
 
@@ -136,3 +137,11 @@ def style(posts: Posts) -> Measures:
     {'elongated_words': 0.2, 'words_per_sentence': 2.5}
     """
     return style_ratios(style_counts(posts))
+
+
+def articles(posts: Posts) -> Measures:
+    """Uses of the English "a" and "the" per word (Hamotskyi 2019, 3.2.6)."""
+    tokens = posts.with_content().scanned().tokens
+    numbers = unclosed(Lexicon.of(["a", "the"]).lookup(tokens))
+    uses = run_sums(numbers[:, None] == (1, 2), tokens.offsets[posts.rows])
+    return Measures(("word a", "word the"), ratio(uses, style_counts(posts)[:, [scanner.WORD]]))

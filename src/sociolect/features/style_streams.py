@@ -1,4 +1,4 @@
-"""Streams that show how something is said: function words, word shapes, misspellings and stems."""
+"""Streams that show how something is said: function words, word shapes and stems."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -23,6 +23,17 @@ def function_words(posts: Posts) -> Symbols:
     """Function words alone, so that an n-gram steps over the words between them."""
     scanned = posts.scanned()
     return of_terms(scanned, scanned.tokens.where(posts.function_numbers() > 0))
+
+
+def content_words(posts: Posts) -> Symbols:
+    """``words`` without the function words, as after the removal of stop words."""
+    scanned = posts.scanned()
+    return of_terms(scanned, scanned.tokens.where(_is_content(posts)))
+
+
+def _is_content(posts: Posts) -> Array:
+    content: Array = posts.scanned().is_word & (posts.function_numbers() == 0)
+    return content
 
 
 def shapes(posts: Posts) -> Symbols:
@@ -51,8 +62,35 @@ def _forms(settings: TextSettings) -> Lexicon:
     return Lexicon.of([*_SHAPES, *cased])
 
 
+def stems(posts: Posts) -> Symbols:
+    """``words``, each cut to its Snowball stem. In a language with no stemmer they stay whole."""
+    return _stems(posts, posts.scanned().is_word)
+
+
+def content_stems(posts: Posts) -> Symbols:
+    """The stems of ``content_words``."""
+    return _stems(posts, _is_content(posts))
+
+
+def _stems(posts: Posts, keep: Array) -> Symbols:
+    scanned, (words, numbers) = posts.scanned(), posts.distinct_tokens()
+    tokens, forms = scanned.tokens, Lexicon.of(_stemmed(words, posts.settled().language))
+    stemmed = _respelled(tokens, scanned.kinds == scanner.WORD, numbers, forms)
+    return replace(of_terms(scanned, tokens.where(keep)), source=stemmed.where(keep))
+
+
+def _stemmed(words: list[str], language: str) -> list[str]:
+    from Stemmer import Stemmer
+
+    try:
+        stemmer = Stemmer(language.split("+")[0], 0)
+    except KeyError:
+        return words
+    made = stemmer.stemWords([word.replace("’", "'") for word in words])
+    return [stem or word for stem, word in zip(made, words, strict=True)]
+
+
 def _respelled(terms: Terms, which: Array, form: Array, forms: Lexicon) -> Terms:
     """``terms`` with ``forms.strings()[form]`` in place of those for which ``which`` is true."""
-    starts = np.where(which, (forms.bounds + len(terms.chars))[form], terms.starts)
-    lengths = np.where(which, np.diff(forms.bounds).astype(np.int32)[form], terms.lengths)
-    return Terms(np.concatenate([terms.chars, forms.chars]), starts, lengths, terms.offsets)
+    lengths = np.diff(forms.bounds).astype(np.int32)
+    return terms.with_some(which, forms.chars, forms.bounds[form], lengths[form])

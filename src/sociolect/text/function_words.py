@@ -22,6 +22,11 @@ def _lists() -> dict[str, frozenset[str]]:
     return {code: _as_scanned(words) for code, words in (lists | {"en": FUNCTION_WORDS}).items()}
 
 
+def listed_languages() -> frozenset[str]:
+    """The codes of the languages that have a list."""
+    return frozenset(_lists())
+
+
 def _as_scanned(words: set[str] | frozenset[str]) -> frozenset[str]:
     folded = {normalize("NFC", word).lower().replace("ς", "σ") for word in words if word[:1].isalpha()}
     return frozenset(folded | {word.replace("'", "’") for word in folded})

@@ -52,7 +52,8 @@ def without_content(scanned: Scanned, functional: Array) -> Scanned:
     numbers, chars = result.kinds == scanner.NUMBER, result.stream.symbols
     places = ranges(result.tokens.starts[numbers], result.tokens.lengths[numbers])
     classes = TABLE[chars[places]] & CLASS_BITS
-    chars[places] = np.select([classes == DIGIT, classes <= MARK], [ord("9"), ord("x")], chars[places])
+    chars[places[classes <= MARK]] = ord("x")
+    chars[places[classes == DIGIT]] = ord("9")
     return result
 
 

@@ -53,6 +53,13 @@ class Terms:
             self.chars, self.starts[keep], self.lengths[keep], offsets_of(run_sums(keep, self.offsets))
         )
 
+    def with_some(self, which: Array, chars: Array, starts: Array, lengths: Array) -> "Terms":
+        """These terms, with slices of other ``chars`` in place of those for which ``which`` is true."""
+        starts = np.where(which, starts + len(self.chars), self.starts)
+        return Terms(
+            np.concatenate([self.chars, chars]), starts, np.where(which, lengths, self.lengths), self.offsets
+        )
+
     def strings(self) -> list[str]:
         """Every term, in order."""
         text = to_text(self.chars)

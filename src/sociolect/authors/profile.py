@@ -1,0 +1,144 @@
+"""One row of languages, volume, style and distinctive words for each author or group, with no training."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import chain
+
+import polars as pl
+
+from sociolect.authors.profile_rows import finish
+from sociolect.authors.profile_tally import Totals, combined, tally
+from sociolect.base.columns import Column, as_list, as_names, as_texts
+from sociolect.base.errors import InputError
+from sociolect.base.progress import task
+from sociolect.base.result import Result
+from sociolect.corpus.columns import as_text, aside
+from sociolect.corpus.fields import post_fields
+from sociolect.corpus.spill import POSITION, Spool, by_author, in_order, numbered
+
+EVERYONE = "all texts"
+MOST_KEPT = 20_000
+
+
+@dataclass(frozen=True, repr=False)
+class Profiles(Result):
+    """What ``profile`` found. ``table()`` has a row for each author or group."""
+
+    view = "profile"
+
+    rows: pl.DataFrame  # where the table went elsewhere, only the MOST_KEPT with the most words
+    by: str
+    groups: int
+    posts: int
+    words: int
+    ungrouped: int  # posts left out for lack of a group
+
+    def table(self) -> pl.DataFrame:
+        """The rows in order of first appearance. The first column names the author or group."""
+        return self.rows
+
+    def __repr__(self) -> str:
+        return f"Profiles by {self.by} of {self.posts:,} posts:\n{self.rows}"
+
+
+def profile(
+    texts: Column,
+    by: Column | None = None,
+    *,
+    authors: Column | None = None,
+    reposts: Column | None = None,
+    words: int = 10,
+) -> Profiles:
+    """Describe each group of ``by``, or else each of ``authors``: languages, volume, style and vocabulary.
+
+    With both, no single author can make a word distinctive of a group. ``reposts`` marks texts that are
+    someone else's, and ``words`` is the most distinctive words to list.
+
+    >>> table = profile(["It is so, so good!", "We agree."], authors=["ann", "bob"]).table()
+    >>> table.select("author", "words", "distinct_words").rows()
+    [('ann', 5, 4), ('bob', 2, 2)]
+    """
+    strings = [text.encode("utf-8", "replace").decode() for text in as_texts(texts)]
+    posts = pl.DataFrame({"text": strings}, {"text": pl.String})
+    for column, name, values in (("author", "authors", authors), ("group", "groups", by)):
+        if values is not None:
+            posts = posts.with_columns(pl.Series(column, as_names(values, name, posts.height), pl.String))
+    if reposts is not None:
+        flags = pl.Series("repost", as_list(reposts, "reposts", posts.height), strict=False)
+        if flags.count() and post_fields(flags.to_frame()).repost is None:
+            raise InputError("reposts must hold true or false for each text.")
+        posts = posts.with_columns(flags)
+    column = "group" if by is not None else "author" if authors is not None else None
+    name = getattr(by, "name", None)
+    return profile_batches(
+        [grouped(posts, column)], name if isinstance(name, str) and name else column, words
+    )
+
+
+def grouped(posts: pl.DataFrame, by: str | None) -> pl.DataFrame:
+    """The columns that ``tally`` reads, from a frame of posts. With no ``by``, they are all one group."""
+    group = pl.lit(EVERYONE) if by is None else as_text(posts[by])
+    within = ["author"] if "author" in posts and by != "author" else []
+    repost = post_fields(posts).repost
+    return posts.select("text", *within, group=group, repost=False if repost is None else repost)
+
+
+def profile_batches(
+    batches: Iterable[pl.DataFrame],
+    by: str | None,
+    words: int = 10,
+    write: Callable[[pl.DataFrame], None] | None = None,
+) -> Profiles:
+    """Profiles from frames of ``grouped``. Given ``write``, which gets every row, memory stays bounded."""
+    if words < 0:
+        raise InputError(f"The number of distinctive words cannot be {words}. Pass 0 or more.")
+    frames = numbered(batches)
+    first = next(frames)
+    within, frames = "author" in first, chain([first], frames)
+    totals, ungrouped = None, 0
+
+    def tallies() -> Iterator[pl.DataFrame]:
+        nonlocal ungrouped
+        with task("Measuring posts") as advance:
+            for frame in by_author(frames) if within else frames:
+                ungrouped += frame["group"].null_count()
+                if frame["group"].count():
+                    yield tally(frame.drop_nulls("group"))
+                advance(frame.height)
+
+    with closing(Spool()) as spool:
+        for part in combined(tallies()):
+            spool.add(part.rename({"group": "author"}))
+            totals = Totals.of(part) if totals is None else totals + Totals.of(part)
+        if totals is None:
+            raise InputError(
+                f"No text has a value for {by!r}. Name another column."
+                if ungrouped
+                else "There are no texts."
+            )
+        whole = (part.rename({"author": "group"}) for part in by_author(spool))
+        rows = in_order(finish(part, totals, words) for part in whole)
+        return collected(rows, by or "group", within, ungrouped, write)
+
+
+def collected(
+    rows: Iterable[pl.DataFrame],
+    by: str,
+    with_authors: bool,
+    ungrouped: int,
+    write: Callable[[pl.DataFrame], None] | None,
+) -> Profiles:
+    """The result, from frames of ``finish`` in their final order."""
+    kept: list[pl.DataFrame] = []
+    groups = posts = words = 0
+    for frame in rows:
+        frame = frame if with_authors else frame.drop("authors")
+        frame = frame.rename({"group": aside(by, frame.columns[1:])})
+        groups += frame.height
+        posts, words = posts + int(frame["posts"].sum()), words + int(frame["words"].sum())
+        kept.append(frame)
+        if write:
+            write(frame.drop(POSITION))
+            kept = [pl.concat(kept).top_k(MOST_KEPT, by=["words", POSITION], reverse=[False, True])]
+    return Profiles(pl.concat(kept).sort(POSITION).drop(POSITION), by, groups, posts, words, ungrouped)
