@@ -39,6 +39,10 @@ class Reading:
     )
     encoding: Annotated[str, Option(metavar="NAME", help="Encoding of text files.")] = "utf-8"
     skip_bad: Annotated[bool, Option("--skip-bad", help="Count broken lines and go on.")] = False
+    sheet: Annotated[str | None, Option(metavar="NAME", help="Sheet of a workbook.")] = None
+    fields: Annotated[
+        list[str] | None, Option("--field", metavar="NAME", help="Also read this field of an export.")
+    ] = None
 
     def source(self, paths: list[str]) -> "Source":
         from sociolect.corpus.source import Source

@@ -7,7 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -25,7 +25,8 @@ FREE_BYTES = 1 << 30
 
 COMPRESSED = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2", ".xz": "lzma"}
 _MAGIC = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
-_BINARY = (b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_BINARY = (b"PAR1", *WORKBOOKS)
 
 
 @dataclass
@@ -54,6 +55,10 @@ class Input:
     wanted: str
     tally: Tally
     closing: ExitStack
+    fields: tuple[str, ...] = ()  # of an export, to keep beside the usual ones
+    sheet: str | None = None
+    glance: bool = False  # only the columns are wanted, so a reader may leave rows out
+    document: list[Any] = field(default_factory=list, init=False)  # its JSON value, once parsed
 
     @property
     def name(self) -> str:
@@ -64,7 +69,7 @@ class Input:
 
     def beside(self, path: Path) -> "Input":
         """Another file of the same export."""
-        return Input(str(path), self.encoding, self.wanted, self.tally, self.closing)
+        return replace(self, path=str(path))
 
     @cached_property
     def head(self) -> bytes:
@@ -237,11 +242,11 @@ def extension(path: str) -> str:
 
 
 @contextmanager
-def opened(path: str, encoding: str, wanted: str, tally: Tally) -> Iterator[Input]:
+def opened(path: str, encoding: str, wanted: str, tally: Tally, **choices: Any) -> Iterator[Input]:
     """An input that is closed when the block ends."""
     try:
         "".encode(encoding)
     except LookupError:
         raise InputError(f"There is no encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
     with ExitStack() as closing:
-        yield Input(path, encoding, wanted, tally, closing)
+        yield Input(path, encoding, wanted, tally, closing, **choices)

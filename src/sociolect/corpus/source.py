@@ -11,8 +11,18 @@ import polars as pl
 
 from sociolect.base.errors import InputError, listed
 from sociolect.base.progress import note, warn
-from sociolect.corpus.columns import LABELS, aside, as_text, conformed, find, no_column, stacked, united
-from sociolect.corpus.formats.detect import UNEVEN, detect, reader
+from sociolect.corpus.columns import (
+    LABELS,
+    as_text,
+    aside,
+    conformed,
+    find,
+    folded,
+    no_column,
+    stacked,
+    united,
+)
+from sociolect.corpus.formats.detect import EXPORTS, UNEVEN, detect, reader
 from sociolect.corpus.opening import MAX_TEXT_CHARACTERS, Tally, display_name, opened
 from sociolect.corpus.where import Condition, conditions
 
@@ -21,6 +31,8 @@ Where: TypeAlias = Sequence[str] | Mapping[str, Any] | None
 
 # What platforms call the columns of our table.
 _ALIASES = {"body": "text", "full_text": "text", "content": "text", "subreddit": "community"}
+_ALIASES |= {"author_flair_text": "flair"}
+_USUAL = {"author", "handle", "community", "flair", "lang", "repost", "reply", "visibility", "client"}
 _LABEL_FLAGS = ("--target", "--by")
 
 
@@ -30,6 +42,7 @@ class _Seen:
 
     names: dict[str, str] = field(default_factory=dict)  # our name -> the user's
     tally: Tally = field(default_factory=Tally)
+    formats: set[str] = field(default_factory=set)
     checked: set[str] = field(default_factory=set)
 
 
@@ -49,6 +62,8 @@ class Source:
     format: str | None = None
     encoding: str = "utf-8"
     skip_bad: bool = False
+    sheet: str | None = None
+    fields: tuple[str, ...] = ()  # of an export, to keep beside the usual ones
     is_shard: bool = False  # then it is no error if nothing matches ``where``
     _seen: _Seen = field(default_factory=_Seen, init=False, repr=False, compare=False)
 
@@ -63,12 +78,15 @@ class Source:
         format: str | None = None,
         encoding: str = "utf-8",
         skip_bad: bool = False,
+        sheet: str | None = None,
+        fields: Iterable[str] | None = None,
     ) -> "Source":
         given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
         files = tuple(file for path in given for file in _expanded(os.fspath(path)))
         if not files:
             raise InputError("No input was named. Pass at least one file.")
-        return cls(files, text, author, conditions(where), format and format.lower(), encoding, skip_bad)
+        how = (format and format.lower(), encoding, skip_bad, sheet, tuple(fields or ()))
+        return cls(files, text, author, conditions(where), *how)
 
     @property
     def name(self) -> str:
@@ -78,6 +96,11 @@ class Source:
     def tally(self) -> Tally:
         """What the last reading passed over."""
         return self._seen.tally
+
+    @property
+    def is_export(self) -> bool:
+        """Whether what was read so far came from a platform."""
+        return bool(self._seen.formats & EXPORTS)
 
     def shards(self) -> list["Source"]:
         """One source for each file."""
@@ -143,10 +166,14 @@ class Source:
             raise self._no_match(unmatched)
 
     def _file(
-        self, path: str, tally: Tally, need_text: bool, columns: dict[str, None]
+        self, path: str, tally: Tally, need_text: bool, columns: dict[str, None], glance: bool = False
     ) -> Iterator[tuple[str, pl.DataFrame]]:
-        with opened(path, self.encoding, self.text or "text", tally) as file:
+        asked = [*self.fields, *filter(None, [self.author]), *(condition.column for condition in self.where)]
+        fields = tuple(folded(name) if folded(name) in _USUAL else name for name in asked)
+        choices = {"fields": fields, "sheet": self.sheet, "glance": glance}
+        with opened(path, self.encoding, self.text or "text", tally, **choices) as file:
             kind, rows, any_frame = self.format or detect(file), 0, False
+            self._seen.formats.add(kind)
             earlier = list(columns)
             for frame in reader(kind)(file):
                 if not frame.width:
@@ -165,7 +192,7 @@ class Source:
         columns: dict[str, None] = {}
         for path in self.paths:
             if path != "-" and (Path(path).is_file() or Path(path).is_dir()):
-                for kind, frame in self._file(path, Tally(self.skip_bad), need_text, columns):
+                for kind, frame in self._file(path, Tally(self.skip_bad), need_text, columns, glance=True):
                     yield frame.schema
                     if kind not in UNEVEN:
                         break
@@ -214,7 +241,16 @@ def _find(columns: list[str], name: str) -> str | None:
 
 
 def _expanded(path: str) -> list[str]:
-    """The files of a pattern, for callers that have no shell to expand it."""
+    """The files of a folder of tables, or of a pattern, for callers that have no shell to expand it."""
+    if path != "-" and Path(path).is_dir():
+        from sociolect.corpus.formats.folder import files_under, folder_format, tables_among
+
+        if folder_format(Path(path)) is None:
+            files = files_under(Path(path))
+            tables = tables_among(files)
+            if others := sorted(set(files) - set(tables)):
+                note(f"Passed over files that are not tables: {listed(others, most=3)}.")
+            return list(map(str, tables))
     if path == "-" or os.path.lexists(path):
         return [path]
     import glob
@@ -254,15 +290,16 @@ def read(
     format: str | None = None,
     encoding: str = "utf-8",
     skip_bad: bool = False,
+    sheet: str | None = None,
+    fields: Iterable[str] | None = None,
 ) -> pl.DataFrame:
     """Read tables, exports or dumps as one Polars frame of posts.
 
     ``text`` and ``author`` name the columns to use, and the frame calls them ``text`` and ``author``.
     ``where`` keeps matching rows: ``{"lang": "en"}`` or ``["lang=en"]``. The format is told from the
     extension and first record unless ``format`` names it. A broken line is an error unless ``skip_bad``
-    is set. Labels and ids stay strings, and only an empty cell is missing.
+    is set. ``sheet`` picks a workbook's sheet, and ``fields`` keeps more of an export, such as
+    ``user.location``. Labels and ids stay strings, and only an empty cell is missing.
     """
-    source = Source.of(
-        paths, text=text, author=author, where=where, format=format, encoding=encoding, skip_bad=skip_bad
-    )
-    return source.read()
+    how: dict[str, Any] = {"format": format, "encoding": encoding, "skip_bad": skip_bad, "sheet": sheet}
+    return Source.of(paths, text=text, author=author, where=where, fields=fields, **how).read()

@@ -14,7 +14,7 @@ import polars as pl
 from sociolect.base.errors import InputError, choose
 from sociolect.base.files import atomic
 from sociolect.corpus.cells import guarded
-from sociolect.corpus.columns import aside, as_text, conformed
+from sociolect.corpus.columns import as_text, aside, conformed
 from sociolect.corpus.opening import COMPRESSED, compressor, extension
 
 PathLike = str | os.PathLike[str]

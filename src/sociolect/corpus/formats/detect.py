@@ -9,8 +9,9 @@ import polars as pl
 
 from sociolect.base.errors import InputError, choose
 from sociolect.corpus.columns import folded
-from sociolect.corpus.formats.records import first_records
-from sociolect.corpus.opening import Input, extension
+from sociolect.corpus.formats.platforms import platform_of
+from sociolect.corpus.formats.records import first_records, whole_document
+from sociolect.corpus.opening import WORKBOOKS, Input, extension
 
 Reader = Callable[[Input], Iterator[pl.DataFrame]]
 
@@ -19,7 +20,7 @@ FORMATS = {
     "csv": "delimited",
     "tsv": "delimited",
     "xlsx": "xlsx",
-    "json": "exports",
+    "json": "jsonl",
     "jsonl": "jsonl",
     "parquet": "parquet",
     "lines": "lines",
@@ -27,17 +28,18 @@ FORMATS = {
     "vardial": "lines",
     "folder": "folder",
     "pan": "pan",
-    "twitter": "exports",
-    "twarc": "exports",
-    "x-archive": "archive",
+    "twitter": "twitter",
+    "twarc": "twitter",
+    "x-archive": "twitter",
     "reddit": "reddit",
-    "mastodon": "exports",
-    "bluesky": "exports",
+    "mastodon": "mastodon",
+    "bluesky": "bluesky",
     "qualtrics": "xlsx",
     "surveymonkey": "xlsx",
 }
 # Their later records can bring new columns, or lists where there were single values.
-UNEVEN = {"json", "jsonl", "fasttext", "folder"}
+UNEVEN = {"json", "jsonl", "fasttext", "pan"}
+EXPORTS = {"twitter", "twarc", "x-archive", "reddit", "mastodon", "bluesky"}
 
 
 def reader(name: str) -> Reader:
@@ -49,13 +51,15 @@ def reader(name: str) -> Reader:
 def detect(file: Input) -> str:
     """The name of a file's format."""
     if file.path != "-" and Path(file.path).is_dir():
-        return "folder"
+        from sociolect.corpus.formats.folder import folder_format
+
+        return folder_format(Path(file.path)) or "folder"
     head, suffix = file.head, extension(file.path)
     if head.startswith(b"PAR1") or suffix == ".parquet":
         return "parquet"
     if head.startswith(b"PK\x03\x04") and suffix == ".zip":
         raise InputError(f"{file.name} is a ZIP archive. Unpack it, and name the folder or a file in it.")
-    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if head.startswith(WORKBOOKS):
         return "xlsx"
     start = head[: 1 << 16].lstrip()
     if not start and suffix not in ("", ".txt"):
@@ -69,14 +73,14 @@ def detect(file: Input) -> str:
     if suffix == ".csv":
         return "csv"
     if suffix in (".json", ".jsonl", ".ndjson") or (suffix != ".tsv" and re.match(rb'(\[\s*)?\{\s*"', start)):
-        return _json_format(file, suffix)
+        return _json_format(file)
     return _text_format(file, start.decode(errors="replace").split("\n")[:200], suffix)
 
 
-def _json_format(file: Input, suffix: str) -> str:
-    from sociolect.corpus.formats.platforms import platform_of
-
-    return platform_of(first_records(file.head), file.wanted) or ("json" if is_document(file) else "jsonl")
+def _json_format(file: Input) -> str:
+    if is_document(file):
+        return platform_of([whole_document(file)], file.wanted) or "json"
+    return platform_of(first_records(file.head), file.wanted) or "jsonl"
 
 
 def is_document(file: Input) -> bool:
@@ -86,7 +90,7 @@ def is_document(file: Input) -> bool:
         return True
     if extension(file.path) in (".jsonl", ".ndjson"):
         return False
-    return not rest.lstrip().startswith(b"{") or not first.rstrip().endswith(b"}")
+    return not rest.lstrip().startswith(b"{") or first.rstrip().endswith((b"[", b",", b":"))
 
 
 def _text_format(file: Input, lines: list[str], suffix: str) -> str:

@@ -1,6 +1,7 @@
 """Tables in JSON Lines or JSON. Values become strings, and lists of values become lists of strings."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -9,7 +10,14 @@ import polars as pl
 
 from sociolect.base.errors import InputError
 from sociolect.corpus.columns import LABELS
-from sociolect.corpus.formats.records import Record, document, item_records, line_records, mended
+from sociolect.corpus.formats.records import (
+    Record,
+    is_sound,
+    item_records,
+    line_records,
+    mended,
+    whole_document,
+)
 from sociolect.corpus.opening import MAX_NESTING, Input
 
 _EXACT = (pl.String, pl.Null, pl.Int64, pl.Boolean)
@@ -17,21 +25,38 @@ _MANY_BRACKETS = rf"(?:[\[{{][^\n\[{{]*){{{MAX_NESTING + 1}}}"
 
 
 def read_jsonl(file: Input) -> Iterator[pl.DataFrame]:
+    names: list[str] = []
     for line, block in file.blocks():
-        frame = quick_frame(block)
-        yield frame_of([r for _, r in line_records(file, line, block)]) if frame is None else frame
+        frame = None
+        if names and _is_flat(block, names):
+            if file.glance:
+                continue
+            frame = _parsed(block, names)
+        if frame is None:
+            frame = quick_frame(block)
+        if frame is None:
+            frame = frame_of([record for _, record in line_records(file, line, block)])
+        names += [c.name for c in frame if c.dtype == pl.String and c.name not in names]
+        yield frame
+
+
+def _is_flat(block: bytes, names: list[str]) -> bool:
+    """Whether each line is an object of plain values under these keys, so that no type needs inferring."""
+    keys = "|".join(name for name in names[:200] if re.fullmatch(r"[\w -]{1,60}", name))
+    pair = rf' *"(?:{keys})" *: *(?:"(?:[^"\\\n]|\\.)*"|[-+.0-9a-zA-Z]+) *'
+    return bool(keys and _content(block).str.contains(rf"\A(?:(?:\{{{pair}(?:,{pair})*\}})?\r?\n)*\z")[0])
+
+
+def _content(block: bytes) -> pl.Series:
+    return pl.Series([block]).cast(pl.String)
 
 
 def read_json(file: Input) -> Iterator[pl.DataFrame]:
-    return table_of(file, document(file, file.text()))
-
-
-def table_of(file: Input, value: Any) -> Iterator[pl.DataFrame]:
-    for records in item_records(file, rows_of(file, value)):
+    for records in item_records(file, _rows_of(file, whole_document(file))):
         yield frame_of([record for _, record in records])
 
 
-def rows_of(file: Input, value: Any) -> list[Any]:
+def _rows_of(file: Input, value: Any) -> list[Any]:
     """The rows of a document: a list, an object around one list, or an object of columns."""
     if isinstance(value, list):
         return [{"text": item} if isinstance(item, str) else item for item in value]
@@ -52,8 +77,15 @@ def rows_of(file: Input, value: Any) -> list[Any]:
 
 def quick_frame(block: bytes, names: list[str] | None = None) -> pl.DataFrame | None:
     """A block as Polars parses it, or None where that would fail or change a value."""
-    if pl.Series([block]).cast(pl.String).str.contains(_MANY_BRACKETS)[0]:
-        return None
+    content = _content(block)
+    if content.str.contains(_MANY_BRACKETS)[0]:  # Polars has no limit on nesting
+        lines = content.str.split("\n")[0]
+        if not all(map(is_sound, lines.filter(lines.str.contains(_MANY_BRACKETS)))):
+            return None
+    return _parsed(block, names)
+
+
+def _parsed(block: bytes, names: list[str] | None) -> pl.DataFrame | None:
     with suppress(pl.exceptions.PolarsError):
         if names:
             frame = pl.read_ndjson(block, schema=dict.fromkeys(names, pl.String))

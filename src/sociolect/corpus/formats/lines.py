@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from sociolect.base.errors import InputError
+from sociolect.corpus.columns import LABELS, as_text, conformed
 from sociolect.corpus.opening import Input
 
 _LABEL = r"(?:^|[ \t])__label__[^ \t]+"
@@ -49,3 +51,36 @@ def read_vardial(file: Input) -> Iterator[pl.DataFrame]:
         yield frame.filter(labelled).select(
             text.str.replace(r"\t[^\t]*$", ""), label=text.str.extract(r"\t([^\t]*)$")
         )
+
+
+def fasttext_lines(frame: pl.DataFrame) -> str:
+    """``__label__a __label__b text``. A token of the text that would pass for a label gets one more ``_``."""
+    text, labels = _text_and_labels(frame, "fastText")
+    marked = labels.list.eval("__label__" + pl.element().str.replace_all(r"\s+", "_") + " ").list.join("")
+    return _ended(marked.fill_null("") + text.str.replace_all(r"(^|\s)__label__", "${1}___label__"))
+
+
+def vardial_lines(frame: pl.DataFrame) -> str:
+    text, labels = _text_and_labels(frame, "VarDial")
+    return _ended(text + "\t" + _one_line(labels.list.join(",")))
+
+
+def _text_and_labels(frame: pl.DataFrame, format: str) -> tuple[pl.Series, pl.Series]:
+    others = [name for name in frame.columns if name not in ("text", "author")]
+    names = [name for name in ("prediction", "label") if name in frame] or others
+    if not names or (names is others and len(others) > 1):
+        raise InputError(
+            f"{format} lines hold one column of labels. Use a single --target, or write a table."
+        )
+    text = as_text(frame["text"]) if "text" in frame else frame.get_column("author", default=None)
+    if text is None:
+        raise InputError(f"{format} lines need a column called text. Write a table instead.")
+    return _one_line(text), conformed(frame.select(names[0]), {names[0]: LABELS})[:, 0]
+
+
+def _one_line(column: pl.Series) -> pl.Series:
+    return column.fill_null("").str.replace_all(r"[\t\n\v\f\r\x85\u2028\u2029]+", " ")
+
+
+def _ended(lines: pl.Series) -> str:
+    return "".join((lines + "\n").to_list())

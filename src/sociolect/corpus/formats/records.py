@@ -52,6 +52,13 @@ def document(file: Input, text: str) -> Any:
     return value
 
 
+def whole_document(file: Input) -> Any:
+    """The JSON value that fills a file. It is parsed once: first to tell its format, then to be read."""
+    if not file.document:
+        file.document.append(document(file, file.text()))
+    return file.document[0]
+
+
 def item_records(file: Input, items: list[Any]) -> Iterator[Numbered]:
     """The objects of a list in batches, each with its position."""
     for start in range(0, len(items), _DOCUMENT_BATCH):
@@ -73,6 +80,14 @@ def first_records(head: bytes, most: int = 20) -> list[Record]:
         except (ValueError, RecursionError):
             continue
     return [record for record in records if isinstance(record, dict)]
+
+
+def is_sound(line: str) -> bool:
+    """Whether a line is JSON within the limit on nesting."""
+    try:
+        return not _too_deep(_DECODER.decode(line))
+    except (ValueError, RecursionError):
+        return False
 
 
 def mended(text: str) -> str:
