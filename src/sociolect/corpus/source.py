@@ -102,6 +102,10 @@ class Source:
         """Whether what was read so far came from a platform."""
         return bool(self._seen.formats & EXPORTS)
 
+    def with_fields(self, names: Iterable[str]) -> "Source":
+        """This source, also reading these fields of an export."""
+        return replace(self, fields=(*self.fields, *names))
+
     def shards(self) -> list["Source"]:
         """One source for each file."""
         return [replace(self, paths=(path,), is_shard=len(self.paths) > 1) for path in self.paths]

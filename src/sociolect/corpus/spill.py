@@ -64,11 +64,18 @@ class Spool(_Store):
     def __init__(self) -> None:
         super().__init__()
         self._frames: list[pl.DataFrame | _Stored] = []
-        self._size = 0
+        self._size = self.rows = 0
 
     def add(self, frame: pl.DataFrame) -> None:
+        self.rows += frame.height
         self._size += frame_bytes(frame)
         self._frames.append(frame if self._size <= FRAME_BYTES else self.put(frame))
+
+    def tee(self, frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+        """``frames``, each kept as it passes."""
+        for frame in frames:
+            self.add(frame)
+            yield frame
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         return (self.get(frame) if isinstance(frame, _Stored) else frame for frame in self._frames)
@@ -89,7 +96,12 @@ def by_author(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     A small input comes back as one frame. Posts without an author are spread over the frames. The order of
     the frames means nothing: ``in_order`` brings rows back into the input's order.
     """
-    return _by_author(numbered(batches), 0)
+    return by_key(batches, "author")
+
+
+def by_key(batches: Iterable[pl.DataFrame], key: str) -> Iterator[pl.DataFrame]:
+    """As ``by_author``, for any column."""
+    return _by_key(numbered(batches), key, 0)
 
 
 def in_order(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
@@ -98,17 +110,24 @@ def in_order(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         yield pl.concat(group).sort(POSITION, maintain_order=True)
 
 
-def _by_author(frames: Iterable[pl.DataFrame], depth: int) -> Iterator[pl.DataFrame]:
+def _by_key(frames: Iterable[pl.DataFrame], key: str, depth: int) -> Iterator[pl.DataFrame]:
     def bucket(frame: pl.DataFrame) -> pl.Series:
-        author = frame["author"]
-        return author.hash(depth).zip_with(author.is_not_null(), frame[POSITION].hash(depth)) % _BUCKETS
+        values, salt = frame[key], depth + 1
+        return values.hash(salt).zip_with(values.is_not_null(), frame[POSITION].hash(salt)) % _BUCKETS
 
     for group, size in _buckets(frames, bucket):
         if size > HELD_BYTES and depth < _DEEPEST:  # past that depth, it is one author who is so big
-            yield from _by_author(group, depth + 1)
+            yield from _by_key(group, key, depth + 1)
         else:
             frame = pl.concat(group)
             yield frame if frame[POSITION].is_sorted() else frame.sort(POSITION, maintain_order=True)
+
+
+def _drained(frames: list[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """The frames, leaving the list empty so that it keeps none of them alive."""
+    frames.reverse()
+    while frames:
+        yield frames.pop()
 
 
 def _buckets(
@@ -134,7 +153,7 @@ def _buckets(
                 put_away()
                 size = 0
         if held and not stored:
-            yield held, size
+            yield _drained(held), size
             return
         if held:
             put_away()

@@ -32,6 +32,7 @@ EXTENSIONS = {
     ".vardial": "vardial",
     ".pan": "pan",
 }
+LABEL_FORMATS = (".fasttext", ".ft", ".vardial")
 _CONTROLS = [chr(code) for code in (*range(32), *range(127, 160)) if chr(code) not in "\t\n"]
 _CONTROLS += [*"\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"]
 
