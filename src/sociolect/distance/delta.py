@@ -12,6 +12,7 @@ from sociolect.distance.groups import Counts
 from sociolect.distance.settings import Setting
 from sociolect.features.selection import largest
 from sociolect.learn.delta import DELTAS, standardiser
+from sociolect.ngrams.sparse import Sparse
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Delta:
     def _points(self, draws: Array | None) -> Array:
         counts = self.counts
         shares = counts.sums(self._blocks, draws).toarray() / counts.sums(counts.sizes, draws)[:, None]
-        mean, scale = standardiser(shares)
+        mean, scale = standardiser(Sparse.of(shares))
         return DELTAS[self.setting.method].place((shares - mean) * scale)
 
     @cached_property

@@ -15,10 +15,10 @@ from sociolect.base.threads import in_threads, thread_count
 from sociolect.distance.groups import Counts
 from sociolect.distance.settings import Setting
 from sociolect.features.global_weights import cng_terms
+from sociolect.learn.nearest_profile import cng_term
 
 SHORTEST_PROFILE = 300  # a profile of a few letters would look like everyone's
 _ABSENT = 2.0**30
-_cng_term = bare_kernel(cng_terms)
 
 
 @bare_kernel
@@ -75,7 +75,7 @@ def _compare(
             theirs, credit = frequencies[indptr[b] :], 0.0
             for rank in range(len(other)):
                 place, frequency = table[other[rank], 0], table[other[rank], 1]
-                loss = abs(place - rank) / cut if by_rank else _cng_term(frequency, theirs[rank]) / 8
+                loss = abs(place - rank) / cut if by_rank else cng_term(frequency, theirs[rank]) / 8
                 credit += (place < cut) * (1 - loss)
             out[a, b] = out[b, a] = 1 - 2 * credit / (min(cut, len(own)) + len(other))
         for column in own:

@@ -1,0 +1,1 @@
+"""Did the known author write the questioned text?"""
