@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 from sociolect.base.progress import note
 
@@ -33,6 +34,14 @@ def bare_kernel(function: F) -> F:
 def vector_kernel(function: F) -> F:
     """A bare kernel whose float sums may be reordered, so that they vectorise."""
     return _compiled(function, _nrt=False, fastmath={"reassoc", "contract", "nsz", "arcp"})
+
+
+def inner(function: F) -> F:
+    """A helper that only bare kernels call.
+
+    It compiles several times faster than a kernel: once for all constant arguments, and with no Python entry.
+    """
+    return cast(F, register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function))
 
 
 @cache
