@@ -14,6 +14,10 @@ ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file that `sociole
 Dev = Annotated[str | None, Option(metavar="FILE", help="Hold these rows out, in place of folds.")]
 Group = Annotated[str | None, Option(metavar="COL", help="Keep rows with one value on one side of a split.")]
 Per = Annotated[str | None, Option(metavar="text|author", help="The unit that gets a label.")]
+OneTarget = Annotated[str | None, Option(metavar="NAME", help="Which target, of a model with several.")]
+Beside = Annotated[
+    Path | None, Option(metavar="MODEL", help="Also ask this model, such as one trained with --mask-content.")
+]
 Separator = Annotated[str | None, Option(metavar="TEXT", help="Splits a cell such as es+ca into labels.")]
 
 

@@ -3,7 +3,7 @@
 import inspect
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,6 +17,10 @@ from sociolect.model.labels import label_set
 from sociolect.model.model import Answers, Asking, Model
 from sociolect.model.recipe import Recipe, RecipeLike
 from sociolect.model.rows import author_codes, posts_of
+
+if TYPE_CHECKING:
+    from sociolect.model.explain import Explanation
+    from sociolect.model.markers import Markers
 
 
 class Profiler:
@@ -100,10 +104,10 @@ class Profiler:
         return _one_or_all({c.target: {"unit": model.unit, **c.card} for c in model.classifiers})
 
     def predict(self, X: Column, *, authors: Column | None = None, **how: Any) -> Any:
-        """A label for each text or, given ``authors``, for each author in order of first appearance.
+        """A label for each text; or, from a model of authors given ``authors``, for each in order of appearance.
 
         It is None where there is no usable evidence. ``how`` takes ``only`` (the labels that can occur),
-        ``open_set``, ``adapt`` and ``always_label``, and ``times``, ``reposts`` and ``replies`` as in ``fit``.
+        ``open_set``, ``adapt``, ``always_label`` and ``per``; and ``times``, ``reposts`` and ``replies``.
         """
         return _one_or_all({t: _array(a.predictions) for t, a in self._answers(X, authors, **how).items()})
 
@@ -111,6 +115,33 @@ class Profiler:
         """(rows, labels): calibrated probabilities, and the training shares where there is no evidence."""
         answers = self._answers(X, authors, **how)
         return _one_or_all({t: a.labels.shares(a.probabilities) for t, a in answers.items()})
+
+    def explain(
+        self,
+        text: str | Column | None = None,
+        *,
+        label: Any = None,
+        target: str | None = None,
+        against: Any = None,
+        beside: "Profiler | None" = None,
+        **fields: Column | None,
+    ) -> "Explanation | Markers":
+        """The evidence in a text, or in a list of one author's posts; with no text, each label's markers.
+
+        The evidence is for ``label``, by default the model's answer, rather than for ``against``, by default
+        any label. ``beside`` is a second model to ask, such as one trained with content masked. ``fields`` are
+        ``times``, ``reposts`` and ``replies`` as in ``fit``.
+        """
+        from sociolect.model.explain import explain
+        from sociolect.model.markers import markers
+
+        with use_threads(self.threads):
+            if text is None:
+                return markers(self._model, target, label)
+            texts = as_texts([text] if isinstance(text, str) else text)
+            posts = posts_of(texts, np.zeros(len(texts), np.int64), **fields)
+            second = None if beside is None else beside._model
+            return explain(self._model, posts, target, label, against=against, beside=second)
 
     def score(self, X: Column, y: Column, sample_weight: Column | None = None) -> float:
         """Accuracy text by text, for the first target. No label counts as wrong."""
@@ -142,13 +173,15 @@ class Profiler:
         open_set: bool = False,
         adapt: bool = False,
         always_label: bool = False,
+        per: str | None = None,
         **fields: Column | None,
     ) -> dict[str, Answers]:
         asking = Asking(
             tuple(map(str, as_list(only, "only"))) if len(only) else (), open_set, adapt, always_label
         )
+        joined = choose({"text": False, "author": True}, per or self._model.unit, "unit")
         with use_threads(self.threads):
-            return self._model.answers(_posts(texts, authors, **fields), asking)
+            return self._model.answers(_posts(texts, authors if joined else None, **fields), asking)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}

@@ -6,6 +6,7 @@ hold users' text, so each renderer escapes all of them. Views pass capped sample
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from typing import Any, TypeAlias
 
@@ -43,6 +44,19 @@ class Passage:
     heading: str
     text: str
     spans: Sequence[tuple[int, int, float]] = ()
+
+
+class Later(Sequence[Passage]):
+    """Passages that are costly to make, and so are made only if a renderer reads them."""
+
+    def __init__(self, make: Callable[[], list[Passage]]) -> None:
+        self._make = cache(make)
+
+    def __len__(self) -> int:
+        return len(self._make())
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._make()[index]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -124,7 +124,8 @@ def _print_prose(console: "Console", text: "Text", indent: int = 0) -> None:
 def _print_passages(console: "Console", block: Passages) -> None:
     colour = console.color_system is not None and not console.no_color
     for passage in block.items:
-        _print_prose(console, _text(passage.heading, "dim"), _GAP)
+        if passage.heading:
+            _print_prose(console, _text(passage.heading, "dim"), _GAP)
         _print_prose(console, _evidence(passage, colour), 2 * _GAP)
     if any(passage.spans for passage in block.items):
         key = Passage("", "Evidence: for, against", [(10, 13, 1.0), (15, 22, -1.0)])
