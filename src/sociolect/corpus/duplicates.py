@@ -12,6 +12,7 @@ import polars as pl
 from sociolect.base.arrays import Array, stretches
 from sociolect.base.kernel import kernel
 from sociolect.base.threads import in_threads
+from sociolect.text.bulk import composed
 from sociolect.text.chars import code_points
 
 SIMILARITY = 0.7
@@ -46,7 +47,7 @@ def signatures(texts: Sequence[str | None] | pl.Series) -> Array:
 
 def comparable(texts: pl.Series) -> pl.Series:
     """Texts without what differs between copies."""
-    bare = texts.fill_null("").str.to_lowercase().str.normalize("NFC")
+    bare = composed(texts.fill_null("").str.to_lowercase())
     bare = bare.str.replace_all(r"^rt @\w+|https? ?: ?//\S*|www\.\S+|@\w[\w.@]*", " ")
     bare = bare.str.replace_all(r"\p{N}+", "0").str.replace_all(r"[\p{P}\s]{2,}|[\p{P}\s--[ ]]", " ")
     return bare.str.strip_chars()

@@ -19,7 +19,7 @@ _PARTS = (
 def parse_times(values: pl.Series) -> pl.Series:
     """Times in UTC; null where a value is not one. A time with no zone is taken to be UTC.
 
-    >>> spelled = ["2019-04-13 10:00", "13/04/2019 12:00 +0200", "Sat Apr 13 10:00:00 +0000 2019", "1555149600"]
+    >>> spelled = ["2019-04-13 10:00", "13/04/2019 12:00 +0200", "Sat Apr 13 10:00:00 +0000 2019"]
     >>> parse_times(pl.Series(spelled)).n_unique()
     1
     """

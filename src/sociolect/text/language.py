@@ -14,11 +14,13 @@ from sociolect.base.arrays import Array, offsets_of, stretches
 from sociolect.base.errors import InputError, listed
 from sociolect.base.kernel import kernel
 from sociolect.base.threads import in_threads
+from sociolect.text.bulk import composed
 
 _NOT_LANGUAGE = r"https? ?: ?//\S*|www\.\S+|\S*@[\w.]+|#\w+|\b[ur]/\w+|& ?\w+ ?;|^RT\b|[\p{So}\p{N}\p{Cc}]+"
 _FEWEST_LETTERS = 2
 _LONGEST = 10_000
 _JOB_BYTES = 1 << 18
+_UNIT = 1024  # the model has half floats; as whole numbers they stay small, and the kernel waits on memory
 # Log odds added to the model's own, which treat every language as about equally likely. Without them a
 # short informal English post often goes to a small language that borrows from English.
 _ENGLISH_ODDS, _SMALL_ODDS = 6.0, -12.0
@@ -30,8 +32,8 @@ class _Model:
     moves: Array  # (rows * 256) the next state for a row and a byte
     rows: Array  # (states) where each state's row of moves starts
     features: Array  # (states) the feature that ends in each state, or -1
-    weights: Array  # (features, languages)
-    priors: Array  # (languages)
+    weights: Array  # (features, languages), times _UNIT
+    priors: Array  # (languages), times _UNIT
 
 
 def identify_languages(texts: Sequence[str | None] | pl.Series) -> list[str | None]:
@@ -60,7 +62,7 @@ def identify_languages(texts: Sequence[str | None] | pl.Series) -> list[str | No
 def readable_words(texts: pl.Series) -> pl.Series:
     """The part of each text that shows its language, composed and in lower case."""
     words = texts.fill_null("").str.slice(0, _LONGEST).str.replace_all(_NOT_LANGUAGE, " ")
-    return words.str.to_lowercase().str.normalize("NFC").str.strip_chars()
+    return composed(words.str.to_lowercase()).str.strip_chars()
 
 
 def check_language(code: str) -> None:
@@ -83,8 +85,8 @@ def _model() -> _Model:
         np.asarray(shipped.tk_nextmove, np.uint32),
         np.asarray(shipped.tk_row, np.int64) << 8,
         np.asarray(shipped.tk_output, np.int32),
-        np.asarray(shipped.nb_ptc, np.float32),
-        np.asarray(shipped.nb_pc + np.array(odds), np.float32),
+        (shipped.nb_ptc.astype(np.float32) * _UNIT).astype(np.int16),
+        np.asarray((shipped.nb_pc + np.array(odds)) * _UNIT, np.float32),
     )
 
 
@@ -116,8 +118,9 @@ def _best_languages(
         for language in range(len(priors)):
             scores[language] = priors[language]
         for feature in seen[:found]:
-            amount = np.float32(np.log(1.0 + counts[feature]))
+            count, row = counts[feature], weights[feature]
+            amount = np.float32(np.log(2.0) if count == 1 else np.log(1.0 + count))
             counts[feature] = 0
-            for language in range(len(priors)):
-                scores[language] += amount * weights[feature, language]
+            for language in range(len(row)):
+                scores[language] += amount * np.float32(row[language])
         best[text] = scores.argmax() if found else -1

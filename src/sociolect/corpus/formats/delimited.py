@@ -19,7 +19,7 @@ from sociolect.base.errors import InputError
 from sociolect.corpus.cells import filled_rows, unguarded, with_lists
 from sociolect.corpus.columns import folded
 from sociolect.corpus.formats.header import ROWS_SEEN, find_header
-from sociolect.corpus.opening import MAX_LINE_BYTES, Input
+from sociolect.corpus.opening import MAX_LINE_BYTES, Input, as_one_string
 
 _SEPARATORS = ",;\t|"
 _WIDEST_PATTERN = 300
@@ -85,7 +85,7 @@ def _records(file: Input, layout: _Layout, line: int, block: bytes) -> tuple[pl.
     width, separator = len(layout.names), re.escape(layout.separator)
     if layout.padded or width > _WIDEST_PATTERN:
         return _carefully(file, layout, line, block.decode())
-    content = pl.Series([block]).cast(pl.String)
+    content = as_one_string(block)
 
     def after(cell: str) -> str:
         record = f"{cell}(?:{separator}{cell}){{{width - 1}}}"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from sociolect.base.errors import InputError
@@ -18,10 +19,9 @@ from sociolect.corpus.formats.records import (
     mended,
     whole_document,
 )
-from sociolect.corpus.opening import MAX_NESTING, Input
+from sociolect.corpus.opening import MAX_NESTING, Input, as_one_string
 
 _EXACT = (pl.String, pl.Null, pl.Int64, pl.Boolean)
-_MANY_BRACKETS = rf"(?:[\[{{][^\n\[{{]*){{{MAX_NESTING + 1}}}"
 
 
 def read_jsonl(file: Input) -> Iterator[pl.DataFrame]:
@@ -44,11 +44,7 @@ def _is_flat(block: bytes, names: list[str]) -> bool:
     """Whether each line is an object of plain values under these keys, so that no type needs inferring."""
     keys = "|".join(name for name in names[:200] if re.fullmatch(r"[\w -]{1,60}", name))
     pair = rf' *"(?:{keys})" *: *(?:"(?:[^"\\\n]|\\.)*"|[-+.0-9a-zA-Z]+) *'
-    return bool(keys and _content(block).str.contains(rf"\A(?:(?:\{{{pair}(?:,{pair})*\}})?\r?\n)*\z")[0])
-
-
-def _content(block: bytes) -> pl.Series:
-    return pl.Series([block]).cast(pl.String)
+    return bool(keys and as_one_string(block).str.contains(rf"\A(?:(?:\{{{pair}(?:,{pair})*\}})?\r?\n)*\z")[0])
 
 
 def read_json(file: Input) -> Iterator[pl.DataFrame]:
@@ -77,20 +73,18 @@ def _rows_of(file: Input, value: Any) -> list[Any]:
 
 def quick_frame(block: bytes, names: list[str] | None = None) -> pl.DataFrame | None:
     """A block as Polars parses it, or None where that would fail or change a value."""
-    content = _content(block)
-    if content.str.contains(_MANY_BRACKETS)[0]:  # Polars has no limit on nesting
-        lines = content.str.split("\n")[0]
-        if not all(map(is_sound, lines.filter(lines.str.contains(_MANY_BRACKETS)))):
+    codes = np.frombuffer(block, np.uint8)
+    ends = np.append(-1, np.flatnonzero(codes == ord("\n")))
+    brackets = np.searchsorted(np.flatnonzero(codes | 32 == ord("{")), ends)  # which also finds [
+    for line in np.flatnonzero(np.diff(brackets) > MAX_NESTING):  # Polars has no limit on nesting
+        if not is_sound(block[ends[line] + 1 : ends[line + 1]].decode()):
             return None
     return _parsed(block, names)
 
 
 def _parsed(block: bytes, names: list[str] | None) -> pl.DataFrame | None:
     with suppress(pl.exceptions.PolarsError):
-        if names:
-            frame = pl.read_ndjson(block, schema=dict.fromkeys(names, pl.String))
-        else:
-            frame = _inferred(block)
+        frame = pl.read_ndjson(block, schema=dict.fromkeys(names, pl.String)) if names else _inferred(block)
         # Polars turns half an emoji into a zero.
         if not any(c.str.contains("\0", literal=True).any() for c in frame if c.dtype == pl.String):
             return frame

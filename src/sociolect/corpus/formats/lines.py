@@ -6,14 +6,14 @@ import polars as pl
 
 from sociolect.base.errors import InputError
 from sociolect.corpus.columns import LABELS, as_text, conformed
-from sociolect.corpus.opening import Input
+from sociolect.corpus.opening import Input, as_one_string
 
 _LABEL = r"(?:^|[ \t])__label__[^ \t]+"
 
 
 def _lines(file: Input) -> Iterator[pl.DataFrame]:
     for line, block in file.blocks():
-        lines = pl.Series("text", [block]).cast(pl.String).str.split("\n")[0].head(-1)
+        lines = as_one_string(block).str.split("\n")[0].head(-1)
         yield pl.DataFrame({"text": lines.str.strip_suffix("\r")}).with_row_index("line", line)
 
 

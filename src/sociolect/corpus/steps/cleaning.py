@@ -9,6 +9,7 @@ import polars as pl
 from sociolect.corpus.fields import post_fields
 from sociolect.corpus.formats.reddit import DELETED
 from sociolect.corpus.steps.funnel import Funnel
+from sociolect.text.bulk import composed, where_found
 
 # Only common names are read with spaces: "this & not ;)" holds no entity.
 _ENTITY = (
@@ -31,7 +32,7 @@ _MARKUP = (
     (r"(?m)^#{1,6} +|\^\(([^()\n]*)\)|\\([*_#\[\]])", "$1$2"),
 )
 _MENTION = r"@\w[\w.@-]*"
-_NOT_WORDS = rf"https? ?: ?//\S*|www\.\S+|{_MENTION}|#\w+"
+_NOT_WORDS = rf"(?:https? ?: ?//\S*|www\.\S+|{_MENTION}|#\w+)\s*"
 # What apps and bots post in a user's name. The first four are from Hamotskyi 2019, section 3.1.5.2.
 _TEMPLATES = (
     r"^just posted a (?:photo|video)",
@@ -92,7 +93,7 @@ def with_two_mentions(texts: pl.Series) -> pl.Series:
 # Each with a cheap test for the few posts that it could change.
 CLEANERS: dict[str, tuple[Callable[[pl.Series], pl.Series], str]] = {
     "entities": (without_entities, r"[&\\]"),
-    "quotes": (without_quotes, r">|\[(?i-u:quote)"),
+    "quotes": (without_quotes, r"[>\[]"),
     "markup": (without_markup, r"[`<\[*~#^\\]"),
     "mentions": (with_two_mentions, r"^\s*@"),
 }
@@ -140,6 +141,6 @@ def drop(
         frame = funnel.keep("templates", "posted by an app or a bot", frame, ~automatic)
     if min_chars:
         why = f"under {min_chars:,} characters without mentions, hashtags and links"
-        own = text.str.replace_all(rf"(?:{_NOT_WORDS})\s*", "").str.strip_chars()
-        frame = funnel.keep("short", why, frame, own.str.normalize("NFC").str.len_chars() >= min_chars)
+        own = where_found(frame["text"], "[@#]|http|www", lambda some: some.str.replace_all(_NOT_WORDS, ""))
+        frame = funnel.keep("short", why, frame, composed(own).str.strip_chars().str.len_chars() >= min_chars)
     return frame

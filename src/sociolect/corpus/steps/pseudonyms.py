@@ -13,6 +13,7 @@ import polars as pl
 from sociolect.base.errors import InputError
 from sociolect.base.progress import note
 from sociolect.corpus.columns import LABELS, folded
+from sociolect.text.bulk import where_found
 
 _SHORTEST_KEY = 16
 _NAMING = re.compile(
@@ -52,13 +53,11 @@ class Pseudonyms:
 
     def apply(self, frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
         """``frame`` with pseudonyms in the named columns, and for the accounts that its texts name."""
-        texts = frame["text"]
-        rows = texts.str.contains(_MAY_NAME).arg_true()
-        if len(rows):
-            texts = texts.clone().scatter(
-                rows, [_NAMED.sub(self._named, text) for text in texts.gather(rows)]
-            )
+        texts = where_found(frame["text"], _MAY_NAME, self._texts)
         return frame.with_columns(texts, *(self._column(frame[name]) for name in names))
+
+    def _texts(self, texts: pl.Series) -> pl.Series:
+        return pl.Series([_NAMED.sub(self._named, text) for text in texts])
 
     def _named(self, found: re.Match[str]) -> str:
         sign = found[1] or found[2] or ""

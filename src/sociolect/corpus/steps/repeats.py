@@ -9,12 +9,13 @@ import polars as pl
 from sociolect.base.arrays import Array
 from sociolect.corpus.spill import POSITION, Spool, by_key
 from sociolect.corpus.steps.funnel import Funnel
+from sociolect.text.bulk import composed
 
 
 def without_duplicates(frames: Iterable[pl.DataFrame], funnel: Funnel) -> Iterator[pl.DataFrame]:
     """Takes one byte of memory for each post; the rest waits on disk."""
     with closing(Spool()) as spool:
-        hashes = (frame.select(_text_hash()) for frame in spool.tee(frames))
+        hashes = (_hashes(frame["text"]) for frame in spool.tee(frames))
         repeated = None
         for group in by_key(hashes, "hash"):
             repeated = np.zeros(spool.rows, bool) if repeated is None else repeated
@@ -37,9 +38,8 @@ def without_near_duplicates(frames: Iterable[pl.DataFrame], funnel: Funnel) -> I
         yield from _without(spool, repeated, "near duplicates", "nearly the same as an earlier post", funnel)
 
 
-def _text_hash() -> pl.Expr:
-    text = pl.col("text")
-    return pl.when(text.is_not_null()).then(text.str.strip_chars().str.normalize("NFC").hash()).alias("hash")
+def _hashes(texts: pl.Series) -> pl.DataFrame:
+    return pl.select(hash=pl.when(texts.is_not_null()).then(composed(texts.str.strip_chars()).hash()))
 
 
 def _without(spool: Spool, repeated: Array, name: str, why: str, funnel: Funnel) -> Iterator[pl.DataFrame]:

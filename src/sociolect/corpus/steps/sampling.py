@@ -74,7 +74,7 @@ def split(
 
 
 def _part(shares: Mapping[str, float]) -> pl.Expr:
-    """The number of each unit's part. Every part gets a unit of each label, while one is left for training."""
+    """The number of each unit's part. Each part gets a unit of a label, if one is left for training."""
     rank, size = pl.int_range(pl.len()).over("label"), pl.len().over("label").cast(pl.Int64)
     end, part = pl.lit(0), pl.lit(0)
     for share in shares.values():

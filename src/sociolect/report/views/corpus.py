@@ -146,7 +146,7 @@ def _warnings(corpus: Corpus, steps: list[Row], labels: list[Row]) -> Iterator[s
         yield f"Only one label is left, {next(iter(counts))!r}, and training needs two."
     for step in steps:
         if step["step"] == "one label" and step["authors_removed"] > step["authors"]:
-            yield "Most authors had several labels and were dropped. If labels belong to posts, pass --per text."
+            yield "Most authors were dropped for several labels. If labels belong to posts, pass --per text."
     if lacking := [row["label"] or "all" for row in labels if any(not row[p] for p in corpus.plan.shares)]:
         yield f"Too few authors to give each part of the split some: {listed(lacking)}."
 
@@ -155,8 +155,8 @@ def _method(corpus: Corpus) -> list[str]:
     plan, lines = corpus.plan, ["Steps ran in the order shown, so each counts only what reached it."]
     if plan.community_languages:
         lines.append(
-            f"A community's language is that of {SAMPLE_POSTS} of its posts, and whoever posts there is a "
-            f"member. Others come from the {SHARED} communities in {plan.kept_language} with the most members."
+            f"A community's language is that of {SAMPLE_POSTS} of its posts; whoever posts there is a member. "
+            f"Others come from the {SHARED} communities in {plan.kept_language} with the most members."
         )
     if plan.shares and any(corpus.authors.values()):
         lines.append("The split is by author, within each label.")
