@@ -26,8 +26,8 @@ class Delta:
     def __post_init__(self) -> None:
         if len(self.counts) < 3:
             raise InputError(
-                "Delta measures a difference against the spread among all groups, so it needs at least three. "
-                "Add groups, or use the distance 'cng'."
+                "Delta measures a difference against the spread among all groups, so it needs at least "
+                "three. Add groups, or use the distance 'cng'."
             )
 
     @property

@@ -111,7 +111,10 @@ class Distances(Result):
         return [Neighbour(self.names[other], float(row[other])) for other in order[:count]]
 
     def drivers(self, a: str, b: str, count: int = 10) -> list[Driver]:
-        """The ``count`` n-grams on either side that add most to a distance; of equals, the more frequent."""
+        """The ``count`` n-grams on either side that add most to a distance; of equals, the more frequent.
+
+        Of overlapping n-grams that are about equally frequent, and so parts of one form, the first is listed.
+        """
         sides, counts = (position(self.names, a), position(self.names, b)), self.measure.counts
         parts = self.measure.parts(*sides).clip(0)
         used = [counts.of_group(side) for side in sides]
@@ -119,10 +122,15 @@ class Distances(Result):
         columns, drivers, whole = np.flatnonzero(parts), [], parts.sum()
         columns = columns[np.lexsort((-np.abs(rate_a - rate_b)[columns], -parts[columns]))]
         for name, leads in ((a, rate_a > rate_b), (b, rate_b > rate_a)):
-            best = columns[leads[columns]][:count]
+            best, gaps = columns[leads[columns]][: 10 * count], np.abs(rate_a - rate_b)
+            kept: dict[str, int] = {}
+            for ngram, at in zip(counts.vocabulary.names(best), best, strict=True):
+                alike = (other for other, there in kept.items() if 0.67 < gaps[at] / gaps[there] < 1.5)
+                if self.setting.unit != "chars" or not any(_overlap(ngram, other) for other in alike):
+                    kept[ngram] = at
             drivers += [
                 Driver(readable(ngram), name, float(rate_a[at]), float(rate_b[at]), float(parts[at] / whole))
-                for ngram, at in zip(counts.vocabulary.names(best), best, strict=True)
+                for ngram, at in list(kept.items())[:count]
             ]
         return drivers
 
@@ -134,6 +142,16 @@ class Distances(Result):
         a, place = np.nonzero(order != np.arange(len(order))[:, None])
         b, names = order[a, place], pl.Series(self.names, dtype=pl.String)
         return pl.DataFrame({"a": names.gather(a), "b": names.gather(b), "distance": self.matrix[a, b]})
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Whether one n-gram holds the other, or is the other moved by a character.
+
+    >>> _overlap("sedm", "edmi"), _overlap("evr", " evr"), _overlap("sedm", "tjed")
+    (True, True, False)
+    """
+    short, long = sorted((one, other), key=len)
+    return short in long or (len(short) > 2 and (long.startswith(short[1:]) or long.endswith(short[:-1])))
 
 
 def position(names: Sequence[str], name: object) -> int:

@@ -13,9 +13,11 @@ import numpy as np
 
 from sociolect.base.arrays import Array
 from sociolect.base.errors import InputError, choose
+from sociolect.base.kernel import bare_kernel
 from sociolect.base.threads import in_threads
 
 _BLOCK_CELLS = 1 << 15
+_RARE = 32  # documents
 
 
 @dataclass(frozen=True)
@@ -196,18 +198,36 @@ def global_weights(name: str, class_df: Array, class_sizes: Array) -> Array:
     """
     weigh, present = formula(name), np.flatnonzero(class_sizes)
     if name not in UNSUPERVISED and len(present) < 2:
-        raise InputError(f"The global weight {name!r} compares classes, so it needs at least two. Use 'idf'.")
+        raise InputError(f"The global weight {name!r} compares classes, but there is one class. Use 'idf'.")
     sizes = np.asarray(class_sizes, np.float64)[present, None]
-    combine = np.sum if name in _SUMMED else np.max
-    weights = np.empty(len(class_df), np.float32)
-    step = max(_BLOCK_CELLS // max(len(present), 1), 1)
+    summed, weights = name in _SUMMED, np.empty(len(class_df), np.float32)
+    by_class = class_df.T if len(present) == class_df.shape[1] else class_df.T[present]
+    by_class = np.ascontiguousarray(by_class, np.float32)
+    df = by_class.sum(axis=0, dtype=np.float64)
 
-    def work(start: int) -> None:
-        a = class_df[start : start + step].T[present].astype(np.float64, order="C")
-        df = a.sum(axis=0, keepdims=True)
-        with np.errstate(divide="ignore", invalid="ignore"):  # only for terms that no document holds
-            values = np.abs(combine(weigh(Cells(a, df, sizes, sizes.sum())), axis=0))
-        weights[start : start + step] = np.where((df[0] > 0) | (name in _DEFINED_WHEN_UNSEEN), values, 0)
+    def values(a: Array, df: Array) -> Array:
+        with np.errstate(divide="ignore", invalid="ignore"):  # only for counts that no term has
+            return np.broadcast_to(weigh(Cells(a, df, sizes, sizes.sum())), (len(sizes), len(df)))
 
-    in_threads(work, range(0, len(class_df), step))
-    return weights
+    def work(terms: Array) -> None:
+        weights[terms] = (np.sum if summed else np.max)(
+            values(by_class[:, terms].astype(float), df[terms]), 0
+        )
+
+    # Most terms are rare, and those have few different counts: so each formula is worked out once for them.
+    table = values(np.arange(_RARE**2)[None] % float(_RARE), np.arange(_RARE**2) // float(_RARE))
+    weights[:] = 0 if summed else -np.inf
+    _look_up(table.astype(np.float32), by_class, (df * (df < _RARE)).astype(np.uint32), summed, weights)
+    common, step = np.flatnonzero(df >= _RARE), max(_BLOCK_CELLS // max(len(present), 1), 1)
+    in_threads(work, (common[start : start + step] for start in range(0, len(common), step)))
+    return np.where((df > 0) | (name in _DEFINED_WHEN_UNSEEN), np.abs(weights), np.float32(0))
+
+
+@bare_kernel
+def _look_up(table: Array, by_class: Array, df: Array, summed: bool, out: Array) -> None:
+    """Combine ``table[class, df * _RARE + a]`` over the classes."""
+    for label in range(len(table)):
+        values, counts = table[label], by_class[label]
+        for term in range(len(out)):
+            value = values[np.uint32(df[term] * _RARE + np.uint32(min(counts[term], np.float32(df[term]))))]
+            out[term] = out[term] + value if summed else max(out[term], value)

@@ -32,7 +32,7 @@ def with_absent(scores: Array, present: Array) -> Array:
 
 
 def _profiles(features: Sparse, length: int) -> Sparse:
-    """Relative frequencies, 0 beyond the ``length`` largest of each row. Of equals, the first columns stay."""
+    """Relative frequencies, 0 beyond the ``length`` largest of each row. Of equals, the first stay."""
     shares = relative(features)
     for row in np.flatnonzero(np.diff(shares.indptr) > length):
         own = shares.span(row, row + 1)

@@ -10,7 +10,7 @@ from sociolect.authors.verification import evidence, fit, samples
 from sociolect.authors.verification.calibration import Calibration, Errors
 from sociolect.authors.verification.copies import Copies, originals, without_copies
 from sociolect.authors.verification.evidence import Marked, Marker
-from sociolect.authors.verification.impostors import score
+from sociolect.authors.verification.impostors import Scores, score
 from sociolect.authors.verification.samples import NoAnswer, Sample, own_lengths
 from sociolect.base.arrays import offsets_of
 from sociolect.base.columns import Column, as_list, as_names, as_texts, codes_of
@@ -154,6 +154,24 @@ def by_author(
     }
 
 
+def _most_provable(scores: Scores, warnings: list[str]) -> float:
+    """The largest log10 ratio, either way, that a case this unlike the background can have."""
+    most = np.inf
+    for what, strange in (("known", scores.strange_columns[-1]), ("questioned", scores.strange_rows[-1])):
+        if strange > fit.FOREIGN[what]:
+            raise NoAnswer(
+                f"The {what} text is unlike the background, so its language or genre would pass for a "
+                "personal style. Use a background of the same kind of text."
+            )
+        if strange > fit.UNUSUAL[what]:
+            most = fit.UNUSUAL_LOG10_RATIO
+            warnings.append(
+                f"The {what} text is unusual for this background, which may be style or genre. "
+                f"So the ratio is held to a factor of {10**most:g}."
+            )
+    return most
+
+
 def _judged(
     known: Sample,
     questioned: Sample,
@@ -170,21 +188,12 @@ def _judged(
     known, questioned = known.cut(sizes[0], rng), questioned.cut(sizes[1], rng)
     lineup = samples.line_up(background, known, questioned, seed)
     scores = score(lineup, [known], [questioned], settings, seed)
-    for what, strange in (("known", scores.strange_columns[-1]), ("questioned", scores.strange_rows[-1])):
-        if strange > fit.LIMITS[what][1]:
-            raise NoAnswer(
-                f"The {what} text is unlike the background, so its language or genre would pass for a "
-                "personal style. Use a background of the same kind of text."
-            )
-        if strange > fit.LIMITS[what][0]:
-            warnings.append(
-                f"The {what} text is unusual for this background. If it is of another genre, the ratio is not valid."
-            )
+    most = _most_provable(scores, warnings)
     calibration = Calibration.fit(scores.values[:-1, :-1], lineup.writers, seed)
     *theirs, own = scores.values[-1].tolist()
-    low, high = calibration.interval(own).tolist()
+    low, high = calibration.interval(own).clip(-most, most).tolist()
     return Answer(
-        log10_ratio=float(calibration.log_ratios(np.array(own))),
+        log10_ratio=float(calibration.log_ratios(np.array(own)).clip(-most, most)),
         interval=(low, high),
         score=own,
         wins=float(scores.wins[-1, -1]),

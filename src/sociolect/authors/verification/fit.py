@@ -8,16 +8,19 @@ import numpy as np
 from sociolect.base.arrays import Array
 from sociolect.ngrams.sparse import Sparse
 
-# Strangeness that earns a warning, and that rules out an answer. An unusual known text is the greater
-# danger: only with it can a shared genre pass for a shared author.
-LIMITS = {"known": (1.5, 2.5), "questioned": (2.5, 4.0)}
+# The strangeness of an unusual text, and of one that rules out an answer. An unusual known text is the
+# greater danger: only with it can a shared genre pass for a shared author.
+UNUSUAL, FOREIGN = {"known": 1.5, "questioned": 2.5}, {"known": 2.5, "questioned": 4.0}
+# About one background author in ten is unusual too, so that much is all that being unusual can prove.
+UNUSUAL_LOG10_RATIO = 1.0
 _NEAREST = 3
 
 
 def strangeness(similarity: Array, counts: Sparse, writers: Array) -> Array:
     """How far each row lies from the first rows, which are by the impostors ``writers``.
 
-    It is the mean of two signs, in robust standard deviations: no impostor is near, and common n-grams have unusual counts.
+    It is the mean of two signs, each in robust standard deviations: no impostor is near, and common n-grams
+    have unusual counts.
     """
     peers, others = len(writers), similarity.copy()
     others[np.arange(peers), writers] = -np.inf

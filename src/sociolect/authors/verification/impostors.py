@@ -107,8 +107,7 @@ def _margins(similarity: Array, writers: Array, impostors: int) -> Array:
     strangers[np.arange(len(writers)), writers] = False
     in_row = strangers & (np.arange(columns) < impostors)
     in_column = strangers & (np.arange(rows) < len(writers))[:, None]
-    margins = standard(standard(standard(similarity, in_row, 1), in_column, 0), in_row, 1)
-    return margins
+    return standard(standard(standard(similarity, in_row, 1), in_column, 0), in_row, 1)
 
 
 def score(

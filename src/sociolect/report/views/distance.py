@@ -190,8 +190,8 @@ def _checks(result: Distances) -> Iterator[Block]:
 def _method(result: Distances) -> list[str]:
     setting = result.setting
     lines = [
-        f"Measured by {METHODS[setting.method].title} over lower-case {UNITS[setting.unit]} n-grams of length "
-        f"{setting.lengths}. {_HOW[setting.method]}"
+        f"Measured by {METHODS[setting.method].title} over lower-case {UNITS[setting.unit]} n-grams of "
+        f"length {setting.lengths}. {_HOW[setting.method]}"
     ]
     if setting.min_count:
         lines.append(

@@ -48,7 +48,7 @@ def _strength(answer: Answer) -> str:
 
 def _finding(answer: Answer) -> str:
     if _strength(answer) == "no":
-        return f"The texts support neither one author nor two: the likelihood ratio is {_ratio(answer.log10_ratio)}."
+        return f"The texts support neither one author nor two: the ratio is {_ratio(answer.log10_ratio)}."
     cases, side = ["the known author wrote both", "someone else wrote the questioned text"], "one author"
     if answer.log10_ratio < 0:
         cases, side = cases[::-1], "two authors"
