@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import ClassVar
 
 import polars as pl
@@ -18,7 +19,7 @@ from sociolect.corpus.fields import post_fields
 from sociolect.corpus.opening import extension
 from sociolect.corpus.plan import Plan
 from sociolect.corpus.source import Source
-from sociolect.corpus.spill import POSITION, by_author, in_order, numbered
+from sociolect.corpus.spill import POSITION, ahead, by_author, gathered, in_order, numbered
 from sociolect.corpus.steps import authors, cleaning, labels, languages, repeats, sampling
 from sociolect.corpus.steps.communities import Communities, label_by_community
 from sociolect.corpus.steps.funnel import WHO, Distinct, Funnel
@@ -162,7 +163,10 @@ class _Build:
 
     def _read(self) -> Iterator[pl.DataFrame]:
         with task("Reading posts") as advance:
-            for frame in numbered(self.source.batches()):
+            batches = gathered(self.source.batches())
+            # A thread that waits on a pipe could not be stopped.
+            on_disk = all(Path(path).is_file() for path in self.source.paths)
+            for frame in numbered(ahead(batches) if on_disk else batches):
                 yield prepared(frame, self.plan, self.funnel)
                 advance(frame.height)
 

@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from typing import IO
@@ -12,6 +13,8 @@ from typing import IO
 import polars as pl
 
 from sociolect.base.errors import InputError
+from sociolect.base.threads import thread_count
+from sociolect.corpus import opening
 from sociolect.corpus.columns import frame_bytes
 
 POSITION = "__position"
@@ -88,6 +91,29 @@ def numbered(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         places = pl.int_range(start, start + frame.height, dtype=pl.Int64, eager=True)
         yield frame if POSITION in frame else frame.with_columns(places.alias(POSITION))
         start += frame.height
+
+
+def gathered(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Small batches joined. Little is left of a dump's block, and each call to Polars has a fixed cost."""
+    waiting: list[pl.DataFrame] = []
+    for frame in batches:
+        waiting.append(frame)
+        if sum(map(frame_bytes, waiting)) >= opening.BATCH_BYTES:
+            yield pl.concat(_drained(waiting), rechunk=True)
+    if waiting:
+        yield pl.concat(waiting)
+
+
+def ahead(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """The batches, with the next one read on another thread while this one is used."""
+    if thread_count() == 1:
+        yield from batches
+        return
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, batches, None)
+        while (frame := coming.result()) is not None:
+            coming = pool.submit(next, batches, None)
+            yield frame
 
 
 def by_author(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

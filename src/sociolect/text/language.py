@@ -1,6 +1,6 @@
 """Which language a text is in, by the model that py3langid ships.
 
-py3langid walks its automaton in Python, one text at a time. The kernel here scores the same tables.
+py3langid walks its automaton in Python, one text at a time. The kernels here score the same tables.
 """
 
 from collections.abc import Sequence
@@ -20,7 +20,8 @@ _NOT_LANGUAGE = r"https? ?: ?//\S*|www\.\S+|\S*@[\w.]+|#\w+|\b[ur]/\w+|& ?\w+ ?;
 _FEWEST_LETTERS = 2
 _LONGEST = 10_000
 _JOB_BYTES = 1 << 18
-_UNIT = 1024  # the model has half floats; as whole numbers they stay small, and the kernel waits on memory
+_LANES = 16
+_UNIT = 1024  # the model has half floats; as whole numbers they stay as small
 # Log odds added to the model's own, which treat every language as about equally likely. Without them a
 # short informal English post often goes to a small language that borrows from English.
 _ENGLISH_ODDS, _SMALL_ODDS = 6.0, -12.0
@@ -51,8 +52,13 @@ def identify_languages(texts: Sequence[str | None] | pl.Series) -> list[str | No
     best = np.empty(len(words), np.int32)
 
     def score(job: tuple[int, int]) -> None:
-        tables = (model.moves, model.rows, model.features, model.weights, model.priors)
-        _best_languages(data, offsets[job[0] : job[1] + 1], *tables, best[job[0] : job[1]])
+        bounds = offsets[job[0] : job[1] + 1] - offsets[job[0]]
+        content = data[offsets[job[0]] : offsets[job[1]]]
+        lanes = bounds[np.searchsorted(bounds, np.linspace(0, bounds[-1], _LANES + 1))]
+        found = np.zeros(len(content) + 1, np.int32)
+        found[bounds] = 1
+        _walk(content, lanes, model.moves, model.rows, model.features, found)
+        _best_languages(found, bounds, model.weights, model.priors, best[job[0] : job[1]])
 
     in_threads(score, stretches(offsets, _JOB_BYTES))
     best[(~words.str.contains(rf"(?:\pL\PL*){{{_FEWEST_LETTERS}}}")).to_numpy()] = -1
@@ -91,29 +97,35 @@ def _model() -> _Model:
 
 
 @kernel
-def _best_languages(
-    data: Array,
-    offsets: Array,
-    moves: Array,
-    rows: Array,
-    features: Array,
-    weights: Array,
-    priors: Array,
-    best: Array,
-) -> None:
+def _walk(data: Array, lanes: Array, moves: Array, rows: Array, features: Array, ends: Array) -> None:
+    """``ends`` comes with 1 where a text starts, and gets the feature that ends at each byte.
+
+    Each step waits on memory, so several stretches of whole texts are walked in lockstep.
+    """
+    states = np.zeros(_LANES, np.uint32)
+    longest = 0
+    for lane in range(_LANES):
+        longest = max(longest, lanes[lane + 1] - lanes[lane])
+    for step in range(longest):
+        for lane in range(_LANES):
+            at = lanes[lane] + step
+            if at < lanes[lane + 1]:
+                states[lane] = moves[rows[0 if ends[at] else states[lane]] + data[at]]
+                ends[at] = features[states[lane]]
+
+
+@kernel
+def _best_languages(ends: Array, offsets: Array, weights: Array, priors: Array, best: Array) -> None:
     """Naive Bayes on log(1 + count) of byte n-grams. ``best`` gets -1 for a text with no feature."""
     counts = np.zeros(len(weights), np.int32)
-    seen = np.empty(len(weights), np.int32)
+    seen = np.empty(len(weights) + 1, np.int32)
     scores = np.empty(len(priors), np.float32)
     for text in range(len(best)):
-        state = found = 0
-        for at in range(offsets[text], offsets[text + 1]):
-            state = moves[rows[state] + data[at]]
-            feature = features[state]
+        found = 0
+        for feature in ends[offsets[text] : offsets[text + 1]]:
             if feature >= 0:
-                if counts[feature] == 0:
-                    seen[found] = feature
-                    found += 1
+                seen[found] = feature
+                found += counts[feature] == 0
                 counts[feature] += 1
         for language in range(len(priors)):
             scores[language] = priors[language]
