@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sociolect.authors.profile import profile
+    from sociolect.authors.verification.case import verify
     from sociolect.base.errors import InputError
     from sociolect.bots.find import find_bots
     from sociolect.corpus.source import read
@@ -30,6 +31,7 @@ __all__ = [
     "load",
     "profile",
     "read",
+    "verify",
 ]
 
 # Names load on first use: Numba, Polars and scikit-learn together take seconds to import.
@@ -46,6 +48,7 @@ _HOMES = {
     "load": "model.profiler",
     "profile": "authors.profile",
     "read": "corpus.source",
+    "verify": "authors.verification.case",
 }
 
 

@@ -1,5 +1,6 @@
 """The entry point: finds the commands and turns errors into one message."""
 
+import io
 import os
 import pkgutil
 import signal
@@ -48,6 +49,9 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input exits with status 2 and one message."""
     if arguments is None:
         arguments = sys.argv[1:]
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwind, so that scratch files go
     try:
         build(arguments[0] if arguments else None)(arguments, prog_name="sociolect")

@@ -32,12 +32,19 @@ def addresses() -> tuple[pl.DataFrame, pl.DataFrame]:
     passages = (
         speeches.with_columns(
             pl.col("text").str.split("\n"),
-            era=pl.when(start < 1901).then(pl.lit("1800s")).when(start < 1961).then(pl.lit("1901-1960")).otherwise(pl.lit("since 1961")),
+            era=pl.when(start < 1901)
+            .then(pl.lit("1800s"))
+            .when(start < 1961)
+            .then(pl.lit("1901-1960"))
+            .otherwise(pl.lit("since 1961")),
         )
         .explode("text")
         .with_columns(pl.col("text").str.strip_chars())
         .filter(pl.col("text").str.len_chars().is_between(150, 600))
-        .filter(pl.int_range(pl.len()).over("author") * _PASSAGES_AN_AUTHOR % pl.len().over("author") < _PASSAGES_AN_AUTHOR)
+        .filter(
+            pl.int_range(pl.len()).over("author") * _PASSAGES_AN_AUTHOR % pl.len().over("author")
+            < _PASSAGES_AN_AUTHOR
+        )
     )
     tested = passages["author"].unique(maintain_order=True).gather_every(4, 2)
     held = pl.col("author").is_in(tested.implode())

@@ -43,6 +43,13 @@ class Answers:
         classes = [*self.labels.classes, None]
         return [classes[chosen] for chosen in self.chosen.tolist()]
 
+    def one(self, row: int) -> tuple[Any, float, str | None]:
+        """A row's prediction, its probability and its note."""
+        chosen, note = self.chosen[row], NOTES[self.codes[row]]
+        if chosen < 0:
+            return None, np.nan, note
+        return self.labels.classes[chosen], float(self.probabilities[row, chosen]), note
+
     @property
     def probability(self) -> Array:
         """Of each prediction; NaN where there is none."""
@@ -90,7 +97,7 @@ class Model:
         """``posts`` as this model reads them."""
         return replace(posts, settings=self.recipe.text)
 
-    def answers(self, posts: Posts, asking: Asking = Asking()) -> dict[str, Answers]:  # noqa: B008
+    def answers(self, posts: Posts, asking: Asking = Asking()) -> dict[str, Answers]:
         """The answers for each target. Those for nested targets agree with each other."""
         posts, answers = self.reading(posts), {}
         allowed = self._allowed(asking.only) if asking.only else {}

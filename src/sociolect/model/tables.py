@@ -38,7 +38,9 @@ def labelled(
     mapping: Source | None = None,
 ) -> Labelled:
     """Read ``source`` and then ``dev``. ``mapping`` adds targets that follow from one of the columns."""
-    frame, marks = _with_mapping(source, source.read(), mapping), None
+    frame, marks = source.read(), None
+    width, frame = frame.width, _with_mapping(source, frame, mapping)
+    targets = [*targets, *frame.columns[width:]]
     names = [source.column(frame, target, "--target") for target in targets]
     if "text" in names:
         raise InputError("The target cannot be the text itself. Name the column of labels with --target.")
