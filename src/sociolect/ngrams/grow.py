@@ -7,7 +7,7 @@ extensions, so the work follows the n-grams that are kept. Nothing is hashed, an
 import numpy as np
 
 from sociolect.base.arrays import Array, offsets_of, stretches
-from sociolect.base.kernel import bare_kernel
+from sociolect.base.kernel import bare_kernel, inner
 from sociolect.base.threads import in_threads, thread_count
 from sociolect.text.streams import Stream
 
@@ -28,7 +28,7 @@ def _sort_by_symbol(symbols: Array, bounds: Array, order: Array) -> None:
         bounds[k] += 1
 
 
-@bare_kernel
+@inner
 def _shell_sort(values: Array, count: int) -> None:
     gap = count
     while gap > 1:

@@ -5,10 +5,13 @@ Loops over a handful of classes are too short for the compiler to vectorise by i
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
+
+from sociolect.base.arrays import Array
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -67,6 +70,26 @@ def _multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     return _LANES(_LANES, _LANES, _LANES), build
 
 
+def _prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start loading the cache line at a flat index of a contiguous array, without waiting for it."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, array, *arguments), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])
+
+    return types.none(array, types.int64), build
+
+
+def aligned(rows: int, width: int = LANES) -> Array:
+    """(rows, width) float32 zeros that start on a cache line, so that a row spans as few as it can."""
+    room = np.zeros(rows * width + 16, np.float32)
+    skip = -room.ctypes.data // 4 % 16
+    return room[skip : skip + rows * width].reshape(rows, width)
+
+
+prefetch: Any = intrinsic(_prefetch)
 splat: Any = intrinsic(_splat)
 load: Any = intrinsic(_load)
 store: Any = intrinsic(_store)

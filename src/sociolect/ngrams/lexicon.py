@@ -118,8 +118,11 @@ class Lexicon:
         """The texts as numbers, with 0 for a term that is not here."""
         texts = len(terms.offsets) - 1
         symbols, known = np.empty(len(terms.starts) + texts, np.uint32), self._known
-        jobs = stretches(terms.offsets, _JOB_TERMS)
-        in_threads(lambda job: _number(_parts(terms), job, known, 0, False, symbols), jobs)
+        if len(symbols) <= _JOB_TERMS:
+            _number(_parts(terms), (0, texts), known, 0, False, symbols)
+        else:
+            jobs = stretches(terms.offsets, _JOB_TERMS)
+            in_threads(lambda job: _number(_parts(terms), job, known, 0, False, symbols), jobs)
         return Stream(symbols, terms.offsets + np.arange(texts + 1))
 
     @cached_property

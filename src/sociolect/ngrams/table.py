@@ -92,13 +92,14 @@ class Table:
         scores += totals[:, None] * self.base
         return scores
 
-    def rows(self, features: Array) -> Array:
-        """(features, classes): the weights of some features."""
-        own = (
-            self.weights.take(features).to_dense()
-            if isinstance(self.weights, Sparse)
-            else self._grid[features]
-        )
+    def rows(self, features: Array | slice) -> Array:
+        """(features, classes): a copy of the weights of some features."""
+        if isinstance(self.weights, Sparse):
+            own = self.weights.take(
+                np.arange(len(self))[features] if isinstance(features, slice) else features
+            ).to_dense()
+        else:
+            own = self._grid[features]
         weights: Array = own + self.base
         return weights
 

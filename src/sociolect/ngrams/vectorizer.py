@@ -93,6 +93,10 @@ class NgramVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit_transform(self, texts: Column, y: object = None, authors: Column | None = None) -> Any:
         """Learn the vocabulary and return the counts as a sparse matrix."""
+        if np.shape(self.ngram_range) != (2,):
+            raise InputError(f"ngram_range is a pair such as (1, 3), not {self.ngram_range!r}.")
+        if self.min_df < 0 or (self.min_df > 1 and not isinstance(self.min_df, Integral)):
+            raise InputError(f"min_df is a whole number, or a share from 0.0 to 1.0; not {self.min_df!r}.")
         strings = as_texts(texts)
         groups = None if authors is None else codes_of(as_names(authors, "authors", len(strings)))[0]
         population = len(strings) if groups is None else groups.max(initial=-1) + 1

@@ -1,7 +1,9 @@
 """An exact vocabulary of n-grams over any stream of symbols or terms."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from sociolect.base.errors import InputError
 from sociolect.base.threads import in_threads, thread_count
 from sociolect.ngrams import walk
 from sociolect.ngrams.grow import grow
+from sociolect.ngrams.index import Index
+from sociolect.ngrams.lanes import LANES, aligned
 from sociolect.ngrams.lexicon import Lexicon
 from sociolect.ngrams.sparse import Sparse
 from sociolect.text.streams import Stream, Terms
@@ -87,14 +91,37 @@ class Vocabulary:
 
     def match(self, stream: Stream) -> Array:
         """The node of the longest known n-gram that starts at each position."""
-        states, table = np.empty(len(stream.symbols), np.uint32), self._table
-
-        def work(job: tuple[int, int]) -> None:
-            span = slice(stream.offsets[job[0]], stream.offsets[job[1]])
-            walk.match(stream.symbols[span], table, np.empty((walk.BLOCK, 4), np.uint32), states[span])
-
-        in_threads(work, stretches(stream.offsets, 4 * _JOB_SYMBOLS))
+        states, index = np.empty(len(stream.symbols), np.uint32), self._index
+        if len(states) <= _JOB_SYMBOLS:
+            index.match(stream.symbols, states)
+            return states
+        jobs = stretches(stream.offsets, _JOB_SYMBOLS)
+        spans = [slice(stream.offsets[first], stream.offsets[end]) for first, end in jobs]
+        in_threads(lambda span: index.match(stream.symbols[span], states[span]), spans)
         return states
+
+    def summed(self, blocks: Sequence[Array]) -> Array:
+        """For ``add_up``: each node's weights plus those of its prefixes, from (columns, k) blocks side by side."""
+        edges = np.cumsum([0, *(block.shape[1] for block in blocks)])
+        sums = aligned(len(self.parent), edges[-1] + -edges[-1] % LANES)
+        for block, (start, end) in zip(blocks, pairwise(edges), strict=True):
+            sums[slice(1, None) if self.shortest == 1 else self.nodes, start:end] = block
+        walk.add_prefixes(self.parent, sums)
+        return sums
+
+    def add_up(self, summed: Array, source: Stream | Terms, rows: Array | None = None) -> Array:
+        """``count(source, rows)`` times the weights behind ``summed``, then columns of 0. Nothing is counted."""
+        stream = self.stream(source)
+        states, offsets = self.match(stream), stream.offsets if rows is None else stream.offsets[rows]
+        out = np.zeros((len(offsets) - 1, summed.shape[1]), np.float32)
+        if len(states) <= _JOB_SYMBOLS:
+            walk.add_rows(states, offsets, summed, out)
+        else:
+            in_threads(
+                lambda job: walk.add_rows(states, offsets[job[0] : job[1] + 1], summed, out[job[0] : job[1]]),
+                stretches(offsets, _JOB_SYMBOLS),
+            )
+        return out
 
     def count(self, source: Stream | Terms, rows: Array | None = None) -> Sparse:
         """The counts of known n-grams in new texts, with ``rows`` as in ``learn``."""
@@ -163,9 +190,7 @@ class Vocabulary:
     @cached_property
     def tails(self) -> Array:
         """For each node, the node without its first symbol."""
-        tails = np.zeros_like(self.parent)
-        walk.fill_tails(self.parent, self.last, self._table, tails)
-        return tails
+        return self._index.tails(self.parent)
 
     def pruned(self, keep: Array) -> tuple["Vocabulary", Array]:
         """The columns for which ``keep`` is true, with the prefixes that they need; and which columns those are."""
@@ -186,10 +211,8 @@ class Vocabulary:
         return replace(self, last=last, lexicon=self.lexicon.take(np.flatnonzero(used)[1:]))
 
     @cached_property
-    def _table(self) -> Array:
-        table = np.zeros((2 << len(self.parent).bit_length(), 4), np.uint32)
-        walk.fill_table(self.parent, self.last, table)
-        return table
+    def _index(self) -> Index:
+        return Index.of(self.parent, self.last, self.depth)
 
     @cached_property
     def _columns(self) -> Array:

@@ -1,72 +1,12 @@
-"""Look n-grams up in new text, and turn the matches into counts."""
+"""Turn the longest n-gram at each position into counts, or straight into sums of weights."""
 
 import numpy as np
 
 from sociolect.base.arrays import Array
-from sociolect.base.kernel import bare_kernel
+from sociolect.base.kernel import bare_kernel, vector_kernel
+from sociolect.ngrams.lanes import LANES, load, multiply_add, prefetch, splat, store
 
-BLOCK = 512  # positions that advance together; their scratch stays in the first-level cache
-
-
-@bare_kernel
-def _slot(node: int, symbol: int, mask: int) -> int:
-    return (node * 0x2545F4914F6CDD1D + symbol * 0x1B03738712FAD5C9) >> 32 & mask
-
-
-@bare_kernel
-def fill_table(parent: Array, last: Array, table: Array) -> None:
-    """Open addressing: each row of ``table`` (2^m, 4) is (parent, last symbol, node, has children)."""
-    mask = len(table) - 1
-    for node in range(1, len(parent)):
-        slot = _slot(parent[node], last[node], mask)
-        while table[slot, 2]:
-            slot = (slot + 1) & mask
-        table[slot, 0], table[slot, 1], table[slot, 2] = parent[node], last[node], node
-        table[slot, 3] = node + 1 < len(parent) and parent[node + 1] == node
-
-
-@bare_kernel
-def fill_tails(parent: Array, last: Array, table: Array, tails: Array) -> None:
-    """For each n-gram, the one without its first symbol. A parent comes before its children."""
-    mask = len(table) - 1
-    for node in range(1, len(parent)):
-        if parent[node]:
-            stem = tails[parent[node]]
-            slot = _slot(stem, last[node], mask)
-            while table[slot, 2] and (table[slot, 0] != stem or table[slot, 1] != last[node]):
-                slot = (slot + 1) & mask
-            tails[node] = table[slot, 2]
-
-
-@bare_kernel
-def match(symbols: Array, table: Array, pending: Array, states: Array) -> None:
-    """The longest known n-gram that starts at each position; ``symbols`` ends with 0.
-
-    A block of positions takes one probe each per round, with no branch, so that the cache misses overlap.
-    A row of ``pending`` (BLOCK, 4) is (position, next symbol's position, node so far, slot to probe).
-    """
-    mask = len(table) - 1
-    for base in range(0, len(symbols), BLOCK):
-        ahead, found = symbols[base:], states[base:]
-        waiting = min(BLOCK, len(ahead))
-        for i in range(waiting):
-            pending[i, 0], pending[i, 1], pending[i, 2], pending[i, 3] = i, i, 0, _slot(0, ahead[i], mask)
-        while waiting:
-            kept = np.uint64(0)
-            for i in range(waiting):
-                position, at, node, slot = pending[i, 0], pending[i, 1], pending[i, 2], pending[i, 3]
-                entry = table[slot, 2]
-                hit = (table[slot, 0] == node) & (table[slot, 1] == ahead[at]) & (entry != 0)
-                goes_on = (hit & (table[slot, 3] != 0)) | ((not hit) & (entry != 0))
-                chosen = -np.int64(hit)
-                node ^= (node ^ entry) & chosen
-                at += hit
-                found[position] = node
-                fresh = _slot(node, ahead[np.uint32(at)], mask)
-                pending[kept, 0], pending[kept, 1], pending[kept, 2] = position, at, node
-                pending[kept, 3] = (fresh & chosen) | ((slot + 1) & mask & ~chosen)
-                kept += np.uint64(goes_on)
-            waiting = np.int64(kept)
+_AHEAD = 24  # positions between asking for a node and reading it
 
 
 @bare_kernel
@@ -81,7 +21,9 @@ def count_rows(
     filled = np.uint64(0)
     for row in range(len(offsets) - 1):
         first = end = filled
-        for node in states[offsets[row] : offsets[row + 1]]:
+        for at in range(offsets[row], offsets[row + 1]):
+            prefetch(links, 2 * states[np.uint64(min(at + _AHEAD, len(states) - 1))])
+            node = states[np.uint64(at)]
             while node:
                 indices[end] = node
                 end += np.uint64(links[node, 1] == 0)
@@ -94,3 +36,28 @@ def count_rows(
             links[node, 1] = 0
             filled += np.uint64(column != 0)
         indptr[row + 1] = filled
+
+
+@vector_kernel
+def add_prefixes(parent: Array, sums: Array) -> None:
+    """Add to each row of ``sums`` (nodes, a multiple of LANES) those of its node's prefixes."""
+    width = sums.shape[1]
+    for node in range(1, len(parent)):
+        for lane in range(0, width, LANES):
+            own, above = load(sums, node * width + lane), load(sums, parent[node] * width + lane)
+            store(sums, node * width + lane, multiply_add(splat(1.0), own, above))
+
+
+@vector_kernel
+def add_rows(states: Array, offsets: Array, sums: Array, out: Array) -> None:
+    """Add to ``out[r]`` the row of ``sums`` for each of ``states[offsets[r]:offsets[r + 1]]``."""
+    width = sums.shape[1]
+    for row in range(len(offsets) - 1):
+        for start in range(offsets[row], offsets[row + 1], 128):  # short runs lose no precision
+            for lane in range(0, width, LANES):
+                total = splat(0.0)
+                for at in range(start, min(start + 128, offsets[row + 1])):
+                    prefetch(sums, states[np.uint64(min(at + _AHEAD, len(states) - 1))] * width + lane)
+                    total = multiply_add(splat(1.0), load(sums, states[np.uint64(at)] * width + lane), total)
+                place = row * width + lane
+                store(out, place, multiply_add(splat(1.0), total, load(out, place)))

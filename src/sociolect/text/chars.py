@@ -33,6 +33,8 @@ _UNSPACED = (
 # Per code point: its lower case << FOLD_SHIFT | case bit | class. Filled as code points turn up,
 # because describing all of Unicode would take longer than most predictions.
 TABLE = np.zeros(0x110000, np.uint32)
+# Latin-1 and general punctuation are described from the start, so an entity may decode to them.
+DESCRIBED = ((0, 0x100), (0x2000, 0x2030))
 
 
 def _class_of(point: int) -> int:
@@ -103,4 +105,5 @@ def readable(text: str) -> str:
     return text.translate(_MASK_NAMES)
 
 
-TABLE[:128] = [_entry(point) for point in range(128)]  # entities decode to these
+for _start, _end in DESCRIBED:
+    TABLE[_start:_end] = [_entry(point) for point in range(_start, _end)]

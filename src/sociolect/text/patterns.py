@@ -1,11 +1,11 @@
 """Where a token of each kind ends.
 
-Each kernel takes one text ``s`` of code points that is followed by at least PADDING zeros, so that looking
+Each function takes one text ``s`` of code points that is followed by at least PADDING zeros, so that looking
 ahead needs no bounds check, and returns the end of the token that starts at ``i``, or ``i`` if there is none.
 """
 
 from sociolect.base.arrays import Array
-from sociolect.base.kernel import bare_kernel
+from sociolect.base.kernel import inner
 from sociolect.text.chars import CLASS_BITS, DIGIT, FOLD_SHIFT, LETTER, MARK, PICTOGRAPH, SPACE, UNSPACED
 
 PADDING = 12
@@ -34,7 +34,7 @@ _HTTP, _HTTPS, _FTP, _WWW = map(packed, ("http", "https", "ftp", "www"))
 _COM, _ORG, _NET, _EDU, _GOV = map(packed, ("com", "org", "net", "edu", "gov"))
 
 
-@bare_kernel
+@inner
 def among(c: int, chars: tuple[int, int, int]) -> bool:
     if c < 48:
         return chars[0] >> c & 1 == 1
@@ -43,7 +43,7 @@ def among(c: int, chars: tuple[int, int, int]) -> bool:
     return c < 128 and chars[2] >> (c - 96) & 1 == 1
 
 
-@bare_kernel
+@inner
 def spelled(s: Array, start: int, end: int, table: Array) -> int:
     """``packed`` of the lower-cased ``s[start:end]``, or 0 if it is too long or not ASCII."""
     value = 0
@@ -54,7 +54,7 @@ def spelled(s: Array, start: int, end: int, table: Array) -> int:
     return value
 
 
-@bare_kernel
+@inner
 def word_end(s: Array, i: int, table: Array) -> int:
     """Letters, digits and marks, joined by an inner apostrophe, hyphen, underscore or decimal point."""
     while True:
@@ -71,7 +71,7 @@ def word_end(s: Array, i: int, table: Array) -> int:
         i += 1
 
 
-@bare_kernel
+@inner
 def _link_end(s: Array, i: int, table: Array, spaced: bool) -> int:
     """The rest of a link. A tokeniser that split "https : //" also split "watch ? v=1 & t=2"."""
     start, depth = i, 0
@@ -86,7 +86,8 @@ def _link_end(s: Array, i: int, table: Array, spaced: bool) -> int:
                 i = j
                 continue
         depth += (c == 40) - (c == 41)
-        if kind == UNSPACED or (kind >= SPACE and not 32 < c < 127) or among(c, _URL_STOP) or depth < 0:
+        prose = kind == UNSPACED and among(s[i - 1], _ALNUM)  # unspaced text may follow a link directly
+        if prose or (kind >= SPACE and not 32 < c < 127) or among(c, _URL_STOP) or depth < 0:
             break
         i += 1
     while i > start and among(s[i - 1], _URL_TAIL):
@@ -94,7 +95,7 @@ def _link_end(s: Array, i: int, table: Array, spaced: bool) -> int:
     return i
 
 
-@bare_kernel
+@inner
 def _host_end(s: Array, i: int) -> tuple[int, int]:
     """The end of a dotted host name and the start of its last part; (i, i) if there is none."""
     end = last = i
@@ -109,7 +110,7 @@ def _host_end(s: Array, i: int) -> tuple[int, int]:
     return end, last
 
 
-@bare_kernel
+@inner
 def url_end(s: Array, i: int, word: int, table: Array) -> int:
     """A link with a scheme, with "www.", with a path, or under a common top-level domain."""
     first = spelled(s, i, word, table)
@@ -118,18 +119,30 @@ def url_end(s: Array, i: int, word: int, table: Array) -> int:
         slash = colon + 1 + (s[colon + 1] == 32)
         if s[colon] == 58 and s[slash] == 47 and s[slash + 1] == 47:
             return _link_end(s, slash + 2, table, slash > word + 1)
+        if s[colon] == 58 and s[slash] == 47 and s[slash + 1] == 32 and s[slash + 2] == 47:
+            return _link_end(s, slash + 3 + (s[slash + 3] == 32), table, True)
     end, last = _host_end(s, i)
     if end > i:
         top = spelled(s, last, end, table)
         common = top == _COM or top == _ORG or top == _NET or top == _EDU or top == _GOV
-        if s[end] == 47 and (common or first == _WWW or (end - last <= 3 and among(s[end + 1], _ALNUM))):
+        sure, more = common or first == _WWW, among(s[end + 1], _ALNUM)
+        path = s[end] == 47 and (sure or (end - last <= 3 and more))
+        if path or (sure and more and (s[end] == 63 or (s[end] == 58 and s[end + 1] < 58))):  # query or port
             return _link_end(s, end, table, False)
-        if common or first == _WWW:
+        if sure:
             return end
     return i
 
 
-@bare_kernel
+@inner
+def scheme_start(s: Array, i: int, word: int, table: Array) -> int:
+    """Where a link begins that is glued to the word ``s[i:word]``, as in "lookhttp://"; else ``word``."""
+    start = word - 4 - (s[word - 1] == 115)
+    glued = start > i and s[word] == 58 and s[word + 1] == 47 and spelled(s, start, start + 4, table) == _HTTP
+    return start if glued else word
+
+
+@inner
 def email_end(s: Array, i: int, word: int) -> int:
     at = word
     while among(s[at], _LOCAL) and at - i < _LONGEST_NAME:
@@ -142,7 +155,7 @@ def email_end(s: Array, i: int, word: int) -> int:
     return end if end > host else i
 
 
-@bare_kernel
+@inner
 def name_end(s: Array, i: int, table: Array, handle: bool) -> int:
     """The name after "@" or "#". A handle may hold a host; a hashtag needs a letter."""
     end, letters = i, 0
@@ -154,16 +167,17 @@ def name_end(s: Array, i: int, table: Array, handle: bool) -> int:
         end += 1
     if not handle:
         return end if letters else i
-    if end > i and s[end] == 64 and _host_end(s, end + 1)[0] > end + 1:
-        return _host_end(s, end + 1)[0]
-    return max(end, _host_end(s, i)[0])
+    host = end + 1 if end > i and s[end] == 64 else i
+    whole = _host_end(s, host)[0]
+    return max(end, whole) if whole > host else end
 
 
-@bare_kernel
+@inner
 def emoticon_end(s: Array, i: int, table: Array) -> int:
     c, end = s[i], i
-    if among(c, _EYES):
-        mouth = i + 1 + among(s[i + 1], _NOSE)
+    eyes = i + (c == 62)  # a frowning brow
+    if among(s[eyes], _EYES):
+        mouth = eyes + 1 + among(s[eyes + 1], _NOSE)
         if among(s[mouth], _MOUTH):
             end = mouth + 1
             while s[end] == s[mouth]:
@@ -175,7 +189,7 @@ def emoticon_end(s: Array, i: int, table: Array) -> int:
     return end if table[s[end]] & CLASS_BITS > DIGIT else i
 
 
-@bare_kernel
+@inner
 def cluster_end(s: Array, i: int, table: Array) -> int:
     """One character with its marks; for emoji also skin tones, joined sequences and flags."""
     flag = 0x1F1E6 <= s[i] <= 0x1F1FF and 0x1F1E6 <= s[i + 1] <= 0x1F1FF

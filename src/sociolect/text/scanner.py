@@ -3,9 +3,10 @@
 import numpy as np
 
 from sociolect.base.arrays import Array
-from sociolect.base.kernel import bare_kernel
+from sociolect.base.kernel import bare_kernel, inner
 from sociolect.text.chars import (
     CLASS_BITS,
+    DESCRIBED,
     DIGIT,
     FOLD_SHIFT,
     INVISIBLE,
@@ -27,6 +28,7 @@ from sociolect.text.patterns import (
     emoticon_end,
     name_end,
     packed,
+    scheme_start,
     spelled,
     url_end,
     word_end,
@@ -41,36 +43,36 @@ OWN, QUOTED, ALL = 1, 2, 3
 # What the scanner counts in each text.
 LETTERS, QUOTED_TOKENS, SPACED_STOPS, STOPS = range(4)
 
-_AMP, _GT, _LT, _QUOT, _APOS, _NBSP, _39 = map(packed, ("amp", "gt", "lt", "quot", "apos", "nbsp", "#39"))
+_NAMED = {"amp": "&", "gt": ">", "lt": "<", "quot": '"', "apos": "'", "nbsp": " "}
+_ENTITIES = np.array([(packed(name), ord(char)) for name, char in _NAMED.items()])
 _S, _M, _D, _RE, _VE, _LL = map(packed, ("s", "m", "d", "re", "ve", "ll"))
 _ADDRESS_GOES_ON, _STOPS, _EYES, _REPEATED = charset(".@+:"), charset(".,"), charset(":;"), charset("!?.")
 
 
-@bare_kernel
+@inner
 def _entity(points: Array, i: int, end: int, table: Array) -> tuple[int, int]:
-    """The character and the end of "&gt;" or "& gt ;" at ``i``; (0, i) if there is none."""
-    start = i + 1 + (i + 1 < end and points[i + 1] == 32)
+    """The character and the end of "gt;", " gt ;" or "#x27;" after an "&"; (0, i) if there is none."""
+    start = i + (i < end and points[i] == 32)
     stop = start
-    while stop < min(end, start + 5) and points[stop] != 59 and points[stop] != 32:
+    while stop < min(end, start + 7) and points[stop] != 59 and points[stop] != 32:
         stop += 1
-    semicolon = stop + (stop < end and points[stop] == 32)
-    if semicolon < end and points[semicolon] == 59:
-        name = spelled(points, start, stop, table)
-        for known, char in (
-            (_AMP, 38),
-            (_GT, 62),
-            (_LT, 60),
-            (_QUOT, 34),
-            (_APOS, 39),
-            (_39, 39),
-            (_NBSP, 32),
-        ):
-            if name == known:
-                return char, semicolon + 1
-    return 0, i
+    semicolon, char = stop + (stop < end and points[stop] == 32), 0
+    if semicolon >= end or points[semicolon] != 59:
+        return 0, i
+    if points[start] == 35:
+        base = 16 if points[start + 1] | 32 == 120 else 10
+        for k in range(start + 1 + (base == 16), stop):
+            digit = points[k] - 48 if points[k] < 58 else (points[k] | 32) - 87
+            char = char * base + digit if 0 <= digit < base else 0x110000
+        char *= char < DESCRIBED[0][1] or DESCRIBED[1][0] <= char < DESCRIBED[1][1]
+    name = spelled(points, start, stop, table)
+    for k in range(len(_ENTITIES)):
+        if name == _ENTITIES[k, 0]:
+            char = _ENTITIES[k, 1]
+    return char, semicolon + 1 if char else i
 
 
-@bare_kernel
+@inner
 def _was_split(s: Array, i: int, table: Array) -> bool:
     """Whether the space at ``i`` is a tokeniser's: "do n't", "it 's", ": )" and "! !"."""
     before, after = s[i - 1], s[i + 1]
@@ -87,7 +89,7 @@ def _was_split(s: Array, i: int, table: Array) -> bool:
     return bool((after == 41 and among(before, _EYES)) or (after == before and among(after, _REPEATED)))
 
 
-@bare_kernel
+@inner
 def _prepare(points: Array, start: int, end: int, table: Array, alike: bool, s: Array, source: Array) -> int:
     """Copy one text to ``s[1:n]`` with entities decoded and invisible characters dropped; return n."""
     n, i = 1, start
@@ -96,9 +98,10 @@ def _prepare(points: Array, start: int, end: int, table: Array, alike: bool, s: 
         source[n] = i - start
         i += 1
         if c == 38:
-            char, after = _entity(points, i - 1, end, table)
-            if char:
-                c, i = char, after
+            char = c
+            while char == 38:  # exports often escape twice
+                char, i = _entity(points, i, end, table)
+                c = char or c
         elif alike and (c == 96 or c == 39) and i < end and points[i] == c:  # Treebank quotes
             c, i = 34, i + 1
         s[n] = c
@@ -109,7 +112,7 @@ def _prepare(points: Array, start: int, end: int, table: Array, alike: bool, s: 
     return n
 
 
-@bare_kernel
+@inner
 def _rejoin(s: Array, source: Array, n: int, table: Array) -> int:
     """Drop the spaces that a tokeniser put in; return the new n."""
     kept = 1
@@ -127,7 +130,7 @@ def _rejoin(s: Array, source: Array, n: int, table: Array) -> int:
     return kept
 
 
-@bare_kernel
+@inner
 def _token(s: Array, i: int, table: Array, glued: bool) -> tuple[int, int]:
     """The kind and end of the token at ``i``. ``glued`` says that it touches a word before it."""
     c = s[i]
@@ -143,9 +146,10 @@ def _token(s: Array, i: int, table: Array, glued: bool) -> tuple[int, int]:
             address = url_end(s, i, end, table)
             if address > i:
                 return URL, address
+            end = scheme_start(s, i, end, table)
         if after == 47 and end == i + 1 and (c == 117 or c == 114) and s[i - 2 * (s[i - 1] == 47)] != 47:
             name = name_end(s, end + 1, table, False)  # Reddit's u/name and r/community
-            if name > end + 3:
+            if name > end + 2:
                 return (MENTION if c == 117 else HASHTAG), name
         return (WORD if kind == LETTER else NUMBER), end
     if kind == UNSPACED or kind == PICTOGRAPH:
@@ -205,8 +209,9 @@ def scan_texts(
                 i += 1
                 continue
             kind, end = _token(s, i, table, gap == 0 and previous <= NUMBER and not unspaced)
-            if c == 82 and end == i + 2 and s[i + 1] == 84 and s[end + (s[end] == 32)] == 64:  # RT @
-                repost = quote = True
+            if end == i + 2 and s[end + (s[end] == 32)] == 64:  # "RT @" anywhere, or "rt @" at the start
+                if (c == 82 and s[i + 1] == 84) or (i == 1 and c == 114 and s[2] == 116):
+                    repost = quote = True
             quote |= line_start and c == 62 and kind == PUNCT
             tallies[t, QUOTED_TOKENS] += quote
             if part & (QUOTED if quote else OWN):
