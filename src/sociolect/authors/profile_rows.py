@@ -53,7 +53,7 @@ def _languages(tallies: pl.DataFrame) -> pl.DataFrame:
 
 
 def _by_language(words: pl.DataFrame, languages: pl.Series, counts: Array) -> tuple[Array, Array]:
-    """Each row's uses of function words and its reading ease, by its main language; NaN where that has none."""
+    """Each row's uses of function words and reading ease; NaN where its main language has none."""
     function_uses, ease = np.full((2, len(languages)), np.nan)
     spoken = words.with_columns(language=languages.gather(words["row"]))
     for (code,), some in spoken.partition_by("language", as_dict=True).items():

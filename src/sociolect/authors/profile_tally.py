@@ -1,8 +1,8 @@
 """The per-batch step of ``profile``: posts into tallies that add up in any order.
 
 A tally has one row per group: its name, its first ``POSITION``, the sums of ``VOLUME``, the style ``counts``,
-and the lists ``vocabulary`` and ``languages``. A list entry has a ``key``, its ``uses`` in words, and the most
-uses by any one author (``heaviest``).
+and the lists ``vocabulary`` and ``languages``. A list entry has a ``key``, its ``uses`` in words, and the
+most uses by any one author (``heaviest``).
 """
 
 from collections.abc import Iterable, Iterator

@@ -85,7 +85,7 @@ class Posts:
         return self.pick(ranges(self.rows[rows], sizes), offsets_of(sizes))
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
-        """``make()``, remembered. Copies made with ``replace`` share the memory, so a key names its settings."""
+        """``make()``, remembered. Copies from ``replace`` share the memory, so a key names its settings."""
         if key not in self.memo:
             self.memo[key] = make()
         made: T = self.memo[key]
@@ -136,7 +136,7 @@ class Posts:
         return self.once(("distinct tokens", self.settings), number)
 
     def symbols_behind(self, part: str, offsets: Array, starts: Array, ends: Array) -> Array:
-        """(2, spans): the symbols of ``as_written`` for spans of the texts, ``offsets[t]:offsets[t + 1]`` in text t."""
+        """(2, spans): the symbols of ``as_written`` behind spans of the texts, grouped by ``offsets``."""
         lengths = np.fromiter(map(len, self.texts), np.int64, len(self.texts))
         return masking.symbols_behind(
             self.as_written().scanned(part), lengths, owners_of(offsets), starts, ends

@@ -12,7 +12,7 @@ from sociolect.text.spelling import UNKNOWN, spelling_deltas
 
 
 def _deltas(posts: Posts) -> Array:
-    """``spelling_deltas`` for each token. Only words in lower case are checked, as others are mostly names."""
+    """``spelling_deltas`` for each token. Only lower-case words are checked: the others are mostly names."""
 
     def check() -> Array:
         scanned, (words, numbers) = posts.with_content().scanned(), posts.with_content().distinct_tokens()
@@ -33,7 +33,7 @@ def misspellings(posts: Posts) -> Symbols:
 
 
 def spelling(posts: Posts) -> Measures:
-    """Per word: edits to the corrections (Winkens 2020, 3.1.3), misspellings, and words with no correction."""
+    """Per word: edits to the corrections (Winkens 2020, 3.1.3), misspellings, and words far from any."""
     scanned, deltas = posts.scanned(), _deltas(posts)
     rows, is_word = scanned.tokens.offsets[posts.rows], posts.with_content().scanned().kinds == scanner.WORD
     sums = np.column_stack([run_sums(some, rows) for some in (deltas.clip(0), deltas > 0, deltas == UNKNOWN)])

@@ -53,7 +53,7 @@ def _count_post(
     marks: Array,
     out: Array,
 ) -> None:
-    """Add the tokens ``first:end``, given as (starts, lengths, kinds, cases, function numbers), to ``out``."""
+    """Add the tokens ``first:end``, given as (starts, lengths, kinds, cases, functional), to ``out``."""
     starts, lengths, kinds, cases, functional = tokens
     unlisted, in_sentence = len(marks) - 1, False
     for token in range(first, end):
@@ -133,8 +133,9 @@ def style(posts: Posts) -> Measures:
     """Lengths, case, elongation, emoji and each punctuation mark.
 
     >>> made = style(Posts.of(["Sooo good. NASA did it"]))
-    >>> {name: float(made.values[0, made.names.index(name)]) for name in ("elongated_words", "words_per_sentence")}
-    {'elongated_words': 0.2, 'words_per_sentence': 2.5}
+    >>> values = dict(zip(made.names, made.values[0].tolist()))
+    >>> values["elongated_words"], values["words_per_sentence"]
+    (0.2, 2.5)
     """
     return style_ratios(style_counts(posts))
 

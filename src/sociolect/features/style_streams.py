@@ -39,7 +39,8 @@ def _is_content(posts: Posts) -> Array:
 def shapes(posts: Posts) -> Symbols:
     """Function words in their case, punctuation and emoji; any other token as its shape.
 
-    >>> shapes(Posts.of(["The 2 NASA probes left Earth!"], settings=TextSettings(language="en"))).source.lists()
+    >>> posts = Posts.of(["The 2 NASA probes left Earth!"], settings=TextSettings(language="en"))
+    >>> shapes(posts).source.lists()
     [['The', '9', 'X', 'x', 'x', 'Xx', '!']]
     """
     scanned, numbers = posts.scanned(), posts.function_numbers()

@@ -53,7 +53,9 @@ def fitting_language(counts: Counter[str]) -> str:
     """
     lists, left, chosen = _lists(), set(counts), []
     while True:
-        gains = {code: sum(map(counts.__getitem__, words & left)) for code, words in lists.items()}
+        uses = {code: sorted(map(counts.__getitem__, words & left)) for code, words in lists.items()}
+        # One word proves nothing: a topic such as "war" is a function word in some other language.
+        gains = {code: sum(some[:-1]) for code, some in uses.items()}
         best = max(gains, key=gains.__getitem__)
         if gains[best] <= _LEAST_GAIN * counts.total():
             break

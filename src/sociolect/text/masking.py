@@ -41,7 +41,7 @@ def masked(scanned: Scanned, starts: Array, ends: Array, mask: int) -> Scanned:
 
 
 def without_content(scanned: Scanned, functional: Array) -> Scanned:
-    """One mask for each flag and each word that is not ``functional``; in numbers, 9 for a digit, x for a letter."""
+    """One mask for each flag and each word that is not ``functional``. The number 3rd becomes 9xx."""
     tokens = scanned.tokens
     first = tokens.chars[tokens.starts]
     flag = ((first >= _FLAGS[0]) & (first <= _FLAGS[1])) | (first == _FLAGS[2])
@@ -58,7 +58,7 @@ def without_content(scanned: Scanned, functional: Array) -> Scanned:
 
 
 def symbols_behind(traced: Scanned, lengths: Array, texts: Array, starts: Array, ends: Array) -> Array:
-    """(2, spans): the stretch of symbols that each span of an original text became; empty where it was not read.
+    """(2, spans): the stretch of symbols that each span of an original text became; empty if not read.
 
     ``lengths`` are those of the original texts; span s is ``starts[s]:ends[s]`` of text ``texts[s]``.
     """
@@ -72,7 +72,7 @@ def symbols_behind(traced: Scanned, lengths: Array, texts: Array, starts: Array,
 
 
 def without_names(scanned: Scanned, stretches: Array) -> Scanned:
-    """One mask for each of ``stretches`` (2, names). An address, mention or hashtag stays, and splits a name."""
+    """One mask for each of ``stretches`` (2, names). Addresses, mentions and hashtags stay as they are."""
     tokens, size = scanned.tokens, len(scanned.stream.symbols)
     name = np.zeros(size, np.int32)
     name[ranges(stretches[0], stretches[1] - stretches[0])] = (

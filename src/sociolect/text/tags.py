@@ -45,7 +45,7 @@ class Tags(Spans):
 
 
 class _Memory:
-    """One array per text, under a digest. The oldest go once there are too many for a long-running process."""
+    """One array per text, under a digest. The oldest go when there are too many to keep."""
 
     def __init__(self) -> None:
         self._arrays: OrderedDict[bytes, Array] = OrderedDict()

@@ -1,5 +1,6 @@
 """Profiles: volume and languages, style by group, and distinctive words."""
 
+import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
@@ -31,6 +32,15 @@ _SHOWN = {
 _LABELS = dict(
     zip(NAMES, ("Yule's K", "Shannon's H", "Simpson's D", "Honoré's R", "Sichel's S"), strict=True)
 )
+_MARK_NAMES = {
+    "/": "slash",
+    "\\": "backslash",
+    "-": "hyphen",
+    "_": "underscore",
+    "`": "backtick",
+    "#": "hash",
+}
+_MARK_NAMES |= {"…": "ellipsis", "«": "left guillemet", "»": "right guillemet", "’": "curly apostrophe"}
 _METHOD = (
     "Style, vocabulary and languages come from the writers' own words, without reposts and quoted lines. "
     "Links, mentions and hashtags are counted but not read.",
@@ -49,10 +59,11 @@ def summarize(result: Profiles) -> Summary:
     noun = "author" if result.by.lower() == "author" else "group"
     nouns = noun + "s" * (result.groups != 1)
     rates = _rates(rows)
+    charts = list(_charts(result, rows, rates, nouns))
     return Summary(
         title=f"Profile{'s' * (result.groups != 1)} of {result.groups:,} {nouns}",
-        finding=" ".join(filter(None, [_volume(result, rows, nouns), _contrast(rates)])),
-        blocks=[*_tables(result, rows), *_charts(result, rows, rates, nouns)],
+        finding=" ".join(filter(None, [_volume(result, rows, nouns), _contrast(rows, rates)])),
+        blocks=[*charts[:1], *_tables(result, rows), *charts[1:]],
         method=_METHOD,
         warnings=list(_warnings(result, rows, nouns)),
         data={
@@ -67,7 +78,10 @@ def summarize(result: Profiles) -> Summary:
 
 
 def _label(measure: str) -> str:
-    return measure if measure.startswith("mark ") else _LABELS.get(measure, measure.replace("_", " "))
+    if measure.startswith("mark "):  # a comma alone is lost on an axis
+        name = _MARK_NAMES.get(measure[-1]) or unicodedata.name(measure[-1]).lower()
+        return f"{name.replace('quotation mark', 'quote')} {measure[-1]}"
+    return _LABELS.get(measure, measure.replace("_", " "))
 
 
 def _volume(result: Profiles, rows: pl.DataFrame, nouns: str) -> str:
@@ -101,14 +115,17 @@ def _rates(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.select(pl.first(), *map(pl.col, sorted(unevenness, key=unevenness.__getitem__, reverse=True)))
 
 
-def _contrast(rates: pl.DataFrame) -> str:
+def _contrast(rows: pl.DataFrame, rates: pl.DataFrame) -> str:
+    lengths = rows.filter(pl.col("words") >= _FEW_WORDS)["words_per_sentence"]
+    if len(lengths) > _MOST_IN_HEATMAP:
+        low, high = np.quantile(lengths, [0.25, 0.75])
+        return f"Of those with enough text, the middle half write {low:.1f} to {high:.1f} words a sentence."
     if rates.width < 2:
         return ""
     ranked = rates[:, :2].sort(pl.nth(1))
     (least, low), (most, high) = ranked.row(0), ranked.row(-1)
-    among = f"Among the {_MOST_IN_HEATMAP} largest, style" if rates.height == _MOST_IN_HEATMAP else "Style"
     return (
-        f"{among} differs most in the use of {_label(rates.columns[1]).replace('mark ', 'the mark ')}: "
+        f"The habit that differs most is “{_label(rates.columns[1])}”: "
         f"from {100 * low:.2f} per 100 words ({least}) to {100 * high:.2f} ({most})."
     )
 
@@ -173,14 +190,14 @@ def _style_by_group(
     yield Heatmap(
         title="Style by " + nouns.removesuffix("s"),
         caption=f"{largest}Standard deviations from the mean of the {nouns}, cut at 3. "
-        "With few of them, a small difference can look large: the table below has the values.",
+        "With few of them, a small difference can look large: the tables have the values.",
         rows=shown[:, 0].to_list(),
         columns=list(map(_label, names)),
         values=scores.clip(-3, 3).tolist(),
         value_label="standard deviations",
         diverging=True,
     )
-    habits = [name for name in names if name not in _LENGTHS][:10]
+    habits = [name for name in names if name not in _LENGTHS][:8]
     if habits:
         yield Table(
             title="Habits that differ most",
