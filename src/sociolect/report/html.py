@@ -16,7 +16,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from sociolect.report.cells import formatted_rows, numeric_columns, segments, shown_of
-from sociolect.report.summary import Block, Chart, Facts, Passage, Passages, Summary, Table
+from sociolect.report.summary import Block, Chart, Facts, Later, Passage, Passages, Summary, Table
 from sociolect.report.terminal import printable
 
 # Sizes are bytes after a second escaping, which the page undergoes in a notebook.
@@ -173,8 +173,11 @@ def _sentences(sentences: Sequence[str]) -> list[str]:
 def to_html(summary: Summary) -> str:
     """A page under 3 MB that runs no script and loads nothing. It says what it had to leave out."""
     sections, room = [], _ROOM_FOR_BLOCKS
-    left_out = [block.title for block in summary.blocks[_MOST_BLOCKS:]]
-    for index, block in enumerate(summary.blocks[:_MOST_BLOCKS]):
+    blocks = [
+        one for block in summary.blocks for one in (block.make() if isinstance(block, Later) else [block])
+    ]
+    left_out = [block.title for block in blocks[_MOST_BLOCKS:]]
+    for index, block in enumerate(blocks[:_MOST_BLOCKS]):
         section = _section(block, f"c{index}", room)
         if (size := _size(section)) <= room:
             sections.append(section)

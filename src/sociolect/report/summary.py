@@ -4,9 +4,8 @@ A view builds one ``Summary``; the terminal, JSON and HTML renderers know nothin
 hold users' text, so each renderer escapes all of them. Views pass capped samples, never whole inputs.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from importlib import import_module
 from typing import Any, TypeAlias
 
@@ -44,19 +43,6 @@ class Passage:
     heading: str
     text: str
     spans: Sequence[tuple[int, int, float]] = ()
-
-
-class Later(Sequence[Passage]):
-    """Passages that are costly to make, and so are made only if a renderer reads them."""
-
-    def __init__(self, make: Callable[[], list[Passage]]) -> None:
-        self._make = cache(make)
-
-    def __len__(self) -> int:
-        return len(self._make())
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._make()[index]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,6 +138,15 @@ class Strips(Chart):
 
     rows: Sequence[tuple[str, Sequence[int]]]
     legend: Sequence[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Later(Block):
+    """Blocks for the page alone that take time to make, so they are made only when a page is drawn."""
+
+    make: Callable[[], Iterable[Block]]
+    title: str = ""
+    terminal: bool = False
 
 
 @dataclass(frozen=True)

@@ -44,9 +44,14 @@ def log_loss(true_probabilities: Array) -> float:
     return float(-np.log(np.clip(true_probabilities, 1e-15, 1)).mean())
 
 
+def bins_of(confidence: Array) -> Array:
+    bins: Array = np.minimum((confidence * CALIBRATION_BINS).astype(np.int64), CALIBRATION_BINS - 1)
+    return bins
+
+
 def reliability(confidence: Array, right: Array, weights: Array | None = None) -> tuple[Array, Array, Array]:
     """For each bin of equal width that holds a row: its rows, their mean confidence and their accuracy."""
-    bins = np.minimum((confidence * CALIBRATION_BINS).astype(np.int64), CALIBRATION_BINS - 1)
+    bins = bins_of(confidence)
     scale = 1 if weights is None else weights
     sizes, sure, hits = (np.bincount(bins, w) for w in (weights, confidence * scale, right * scale))
     return sizes[sizes > 0], sure[sizes > 0] / sizes[sizes > 0], hits[sizes > 0] / sizes[sizes > 0]
