@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from os.path import isfile
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def from_arguments(texts: list[str], encoding: str) -> Posts:
     """Texts as typed, where - stands for all of standard input."""
     for text in texts:
-        if len(text) < 200 and "." in text.strip(".") and isfile(text):
+        if len(text) < 60 and "." in text.strip(".") and Path(text).is_file():
             warn(f"Explaining the words “{text}”. To explain that file's content, pass --data {text}.")
     return posts_of(
         [_piped(encoding) if text == "-" else text for text in texts], np.zeros(len(texts), np.int64)
@@ -35,9 +35,10 @@ def from_table(source: "Source", models: Sequence[Model]) -> Posts:
     if not frame.height:
         raise InputError(f"{source.name} has no rows to explain.")
     if "author" in frame and len(authors := frame["author"].unique(maintain_order=True)) > 1:
+        column = source.restore(frame.select("author")).columns[0]
         raise InputError(
             f"{source.name} has posts of {len(authors):,} authors ({listed(authors, 3)}). "
-            f"Pick one with --where {source.restore(frame.select('author')).columns[0]}=NAME, or use `sociolect rank`."
+            f"Pick one with --where {column}=NAME, or use `sociolect rank`."
         )
     fields = fields_of(frame, [model.recipe for model in models])
     return posts_of(frame["text"].fill_null("").to_list(), np.zeros(frame.height, np.int64), **fields)

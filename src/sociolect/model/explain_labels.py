@@ -50,7 +50,7 @@ class Target:
         return classes
 
     def direction(self, label: Any, shares: Array, against: Any = None) -> Array:
-        """Weights on the class scores: those of ``label``, mixed by ``shares``, less the mean or ``against``."""
+        """Weights on class scores: ``label``'s classes, mixed by ``shares``, less the mean or ``against``."""
 
         def mix(name: Any) -> Array:
             weights = self.classes(name) * (shares + 1e-300)

@@ -18,6 +18,8 @@ from sociolect.ngrams.vocabulary import Vocabulary
 from sociolect.text.chars import readable
 from sociolect.text.streams import Stream, Terms
 
+_SKIPPING = ("function-words", "content-words", "content-stems", "misspellings")  # n-grams step over words
+
 
 @dataclass(frozen=True)
 class Words:
@@ -138,10 +140,10 @@ def feature_names(reader: Reader, columns: Array) -> list[str]:
     if reader.vocabulary is None:
         return [reader.names[column].replace("_", " ") for column in columns.tolist()]
     if reader.vocabulary.lexicon is not None:
-        spelled = reader.vocabulary.symbols(columns)
+        spelled, gap = reader.vocabulary.symbols(columns), " … " if reader.view.stream in _SKIPPING else " "
         numbers = np.unique(spelled[spelled > 0]).astype(np.int64)
         terms = dict(zip(numbers.tolist(), reader.vocabulary.lexicon.take(numbers).strings(), strict=True))
-        return [readable(" ".join(terms[symbol] for symbol in row if symbol)) for row in spelled.tolist()]
+        return [readable(gap.join(terms[symbol] for symbol in row if symbol)) for row in spelled.tolist()]
     names = reader.vocabulary.names(columns)
     if reader.view.stream == "fingerprint":
         return [", then ".join(CODE_NAMES[ord(letter) - ord("A")] for letter in name) for name in names]

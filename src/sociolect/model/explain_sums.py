@@ -55,7 +55,7 @@ class Toward:
         return float(scoring.bias @ self.direction) if isinstance(scoring, Sum) else 0.0
 
     def for_many(self) -> "Toward":
-        """The same, with the weights worked out ahead: the cost of a row then does not grow with the classes."""
+        """The same, with the weights worked out ahead, so that a row costs no more with more classes."""
         every = (weights_toward(t.table, np.arange(len(t.table)), self.direction) for t in self.terms)
         return replace(self, columns=tuple(weights.astype(np.float32) for weights in every))
 

@@ -74,7 +74,7 @@ def markers(model: Model, target: str | None = None, label: Any = None, top: int
         columns, factors, users = _candidates(chosen, view, own)
         weights = _weights(chosen, own, columns)
         measured = classifier.readers[view].vocabulary is None
-        for prefix, sign in (("more ", 1), ("less ", -1)) if measured else (("", 1),):
+        for prefix, sign in (("high: ", 1), ("low: ", -1)) if measured else (("", 1),):
             winners, margins = _margins(sign * weights)
             margins *= factors if users is None else factors * (users == winners)
             for name in names:
@@ -100,7 +100,7 @@ def _weights(chosen: Target, terms: list[Term], columns: Array) -> Array:
 def _candidates(chosen: Target, view: str, terms: list[Term]) -> tuple[Array, Array, Array | None]:
     """The columns that are not rare, a factor that favours common ones, and the label that uses each most.
 
-    A model holds no frequencies as such. They follow from its class counts or its inverse document frequencies.
+    Frequencies follow from the model's class counts, or else from its inverse document frequencies.
     """
     columns = np.flatnonzero(np.any([term.weighting.weights != 0 for term in terms], axis=0))
 
@@ -181,7 +181,7 @@ def in_context(
     each: int = 1,
     width: int = 50,
 ) -> list[list[Context]]:
-    """For each marker, its first occurrence in up to ``each`` of ``texts``, with ``width`` characters around."""
+    """For each marker, its first place in up to ``each`` of ``texts``, with ``width`` characters around."""
     posts = replace(model.reading(Posts.of(texts)), trace=True)
     contexts: dict[tuple[str, int], dict[int, Context]] = {(m.view, m.column): {} for m in found}
     for view in {marker.view for marker in found}:

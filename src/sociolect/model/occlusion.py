@@ -17,10 +17,11 @@ _SYMBOLS, _FEWEST, _MOST = 2_000_000, 24, 300
 _SYMBOLS_AT_ONCE = 500_000
 
 
-def add_occlusion(toward: Toward, posts: Posts, shares: Shares) -> None:
+def add_occlusion(toward: Toward, posts: Posts, shares: Shares, effort: int = _SYMBOLS) -> None:
     """Add to ``shares`` the evidence of the part of the score that ``toward.terms`` leave out, for one row.
 
     A hidden word takes every n-gram that touches it along. A hidden measure counts as average.
+    ``effort`` is about how many symbols may be scored in all.
     """
     scoring, readers = toward.classifier.scoring, toward.classifier.readers
     if isinstance(scoring, Sum):
@@ -29,7 +30,7 @@ def add_occlusion(toward: Toward, posts: Posts, shares: Shares) -> None:
     placed = {view: found for view in counts if (found := place(posts, readers[view])) is not None}
     whole = scoring.scores(counts)[0] @ toward.direction
     size = 1 + max([len(view.states) for view in placed.values()] + [len(c.data) for c in counts.values()])
-    most = min(max(_SYMBOLS // size, _FEWEST), _MOST)
+    most = min(max(effort // size, _FEWEST), _MOST)
 
     def batches(things: Array) -> list[Array]:
         step = max(_SYMBOLS_AT_ONCE // size, 1)

@@ -9,8 +9,8 @@ from sociolect.report.summary import Bars, Block, Cell, Estimates, Facts, Passag
 if TYPE_CHECKING:
     from sociolect.model.explain import Explanation
 
-_LABELS, _POSTS, _ROWS = 8, 10, 10
-_LONGEST, _WINDOW = 3000, 600
+_LABELS, _POSTS, _ROWS = 8, 6, 10
+_LONGEST = 3000
 QUOTED = "someone else's words, quoted or reposted"
 OCCLUSION = (
     "Part of this model is not linear, so its evidence comes from occlusion: each distinct word (in a long "
@@ -86,7 +86,7 @@ def _finding(found: "Explanation") -> str:
     if other := found.beside:
         opening = "With content masked" if other.masked else "By the second model"
         sentences.append(
-            f"{opening}, {found.label} has {other.note and 'no evidence' or chance(other.probability)}"
+            f"{opening}, {found.label} has {'no evidence' if other.note else chance(other.probability)}"
         )
     if (held := found.held_out) and not held.outside:
         sentences.append(
@@ -170,9 +170,9 @@ def _warnings(found: "Explanation") -> list[str]:
     if not (held := found.held_out) or not held.outside or found.note:
         return []
     return [
-        f"At {found.amount:,} {found.amount_unit}, this is much {held.outside} than anything that the model was "
-        f"checked on, so its probability is untested. At {held.amount:,} {found.amount_unit} it was right "
-        f"{held.accuracy:.0%} of the time."
+        f"At {found.amount:,} {found.amount_unit}, this is much {held.outside} than the texts that the model "
+        f"was checked on, so its probability is untested. At {held.amount:,} {found.amount_unit} the model "
+        f"was right {held.accuracy:.0%} of the time."
     ]
 
 

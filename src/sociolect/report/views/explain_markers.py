@@ -7,7 +7,7 @@ from sociolect.report.summary import Block, Summary, Table
 if TYPE_CHECKING:
     from sociolect.model.markers import Marker, Markers
 
-_PLAIN = ("chars", "cased-chars", "words", "tokens")
+_PLAIN = ("chars", "cased-chars", "words", "tokens", "function-words", "shapes")
 METHOD = (
     "A marker's strength is the lead of its weight for this label over its weight for any other, with common "
     "features favoured over rare ones. Of overlapping n-grams one is shown; ␣ is the edge of a word."
@@ -43,6 +43,10 @@ def summarize(found: "Markers") -> Summary:
         METHOD,
         "Markers describe the training data: names and topics show what its writers wrote about.",
     ]
+    if any(marker.kind == "shapes" for some in found.labels.values() for marker in some):
+        method.append(
+            "x stands for any content word, Xx for a capitalised one, X for one in capitals, 9 for a number."
+        )
     fields = ("text", "kind", "strength", "quoted")
     data = {
         key: {label: [{f: getattr(m, f) for f in fields} for m in some] for label, some in by_label.items()}

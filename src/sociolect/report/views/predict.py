@@ -65,13 +65,14 @@ def summarize(result: "Predicted") -> Summary:
         title = "Labelled with no usable evidence" if result.asking.always_label else "Reasons for no label"
         blocks.append(Table(title=title, columns=["reason", things], rows=result.notes.most_common()))
     if result.sample:
-        samples = Later(lambda: _samples(result))
-        blocks.append(Passages(title=f"A sample of the {things}", items=samples, terminal=False))
-    card = result.model.classifier(target).card
+        title = f"A sample of the {things}"
+        blocks.append(Later(make=lambda: [Passages(title=title, items=_samples(result))]))
+    card = (classifier := result.model.classifier(target)).card
     method = ["Shares count each row's one answer, so they lean toward labels that the model finds easy."]
     if "accuracy" in card:
         method.append(
-            f"In training, the model was right on {card['accuracy']:.0%} of held-out rows ({card['split']})."
+            f"The model had {classifier.target} right on {card['accuracy']:.0%} of held-out rows "
+            f"({card['split']})."
         )
     if result.asking.only:
         method.append(f"Only these labels were allowed: {listed(result.asking.only, 40)}.")
