@@ -21,7 +21,9 @@ from sociolect.base.errors import InputError
 TEXTS = st.lists(st.text("aabAİΣé我😀.\0  \n\t\u2003\x1c", max_size=25), min_size=1, max_size=8)
 
 
-@pytest.mark.parametrize("kind", [{"analyzer": "char"}, {"token_pattern": r"\b\w\w+\b"}, {"token_pattern": r"\S+"}])
+@pytest.mark.parametrize(
+    "kind", [{"analyzer": "char"}, {"token_pattern": r"\b\w\w+\b"}, {"token_pattern": r"\S+"}]
+)
 @given(
     TEXTS,
     TEXTS,

@@ -81,12 +81,17 @@ def test_a_tail_lacks_the_first_symbol(texts, longest):
 @pytest.mark.parametrize("alphabet", [9, 5000])
 def test_large_batches_are_exact_at_any_thread_count(alphabet):
     random = np.random.default_rng(0)
-    texts = ["".join(map(chr, 0x4E00 + random.zipf(1.6, random.integers(900)) % alphabet)) for _ in range(700)]
+    texts = [
+        "".join(map(chr, 0x4E00 + random.zipf(1.6, random.integers(900)) % alphabet)) for _ in range(700)
+    ]
     results = []
     for threads in (1, 3):
         with use_threads(threads):
             vocabulary, counts = Vocabulary.learn(source(texts), (2, 7), min_df=2)
-            results += [(vocabulary.parent, vocabulary.last, *c.arrays) for c in (counts, vocabulary.count(source(texts)))]
+            results += [
+                (vocabulary.parent, vocabulary.last, *c.arrays)
+                for c in (counts, vocabulary.count(source(texts)))
+            ]
     for result in results[1:]:
         for ours, theirs in zip(results[0], result, strict=True):
             assert_array_equal(ours, theirs)

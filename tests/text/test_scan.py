@@ -15,7 +15,16 @@ from sociolect.text.chars import readable
 from sociolect.text.scan import MASKABLE, ScanSettings, scan
 
 AS_WRITTEN = ScanSettings("all", tuple(MASKABLE), lowercase=False, spacing_alike=False)
-PIECES = [*"aZé1 \n.,:;!?'()/@#&>_-\0\u00ad\u0301\u200d我ก😀🏽🇩ᄒ", "ᅡ", "RT ", "http://", "a.com", "&gt;", "&#39;", "n't"]
+PIECES = [
+    *"aZé1 \n.,:;!?'()/@#&>_-\0\u00ad\u0301\u200d我ก😀🏽🇩ᄒ",
+    "ᅡ",
+    "RT ",
+    "http://",
+    "a.com",
+    "&gt;",
+    "&#39;",
+    "n't",
+]
 MESSY = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=25).map("".join)
 
 
@@ -64,7 +73,15 @@ def test_tokens(text, tokens):
 
 HIDDEN = {
     "urls": [
-        *("https://t.co/Ab1", "HTTP://X.ORG", "www.a.de", "bit.ly/x", "pic.twitter.com/a", "a.com:80/b", "a.com?b=1"),
+        *(
+            "https://t.co/Ab1",
+            "HTTP://X.ORG",
+            "www.a.de",
+            "bit.ly/x",
+            "pic.twitter.com/a",
+            "a.com:80/b",
+            "a.com?b=1",
+        ),
         *("https://w.org/Köln_(Stadt)", "https://w.org/wiki/日本", "http : / / t.co/a"),
         "https : //www.y.com/watch ? v=1 & amp ; t=2",
     ],
@@ -87,7 +104,7 @@ def test_masks_that_touch_words():
 
 
 def test_a_tokenisers_spacing_changes_nothing():
-    written = 'I don\'t, it\'s "fine"... (really) :) R&D!!'
+    written = "I don't, it's \"fine\"... (really) :) R&D!!"
     assert read("I do n't , it 's `` fine '' ... ( really ) : ) R & amp ; D ! !") == read(written)
     assert read("a , b\n c.", spacing_alike=False) == "a , b\nc."
 
@@ -115,8 +132,20 @@ def test_a_flagged_repost_has_no_words_of_its_own():
 
 def test_kinds_and_cases():
     scanned = scan(["so So SO sO I 7 ! 😀 :)"])
-    assert scanned.cases[:5].tolist() == [scanner.LOWER, scanner.TITLE, scanner.UPPER, scanner.MIXED, scanner.TITLE]
-    assert scanned.kinds[4:].tolist() == [scanner.WORD, scanner.NUMBER, scanner.PUNCT, scanner.EMOJI, scanner.EMOTICON]
+    assert scanned.cases[:5].tolist() == [
+        scanner.LOWER,
+        scanner.TITLE,
+        scanner.UPPER,
+        scanner.MIXED,
+        scanner.TITLE,
+    ]
+    assert scanned.kinds[4:].tolist() == [
+        scanner.WORD,
+        scanner.NUMBER,
+        scanner.PUNCT,
+        scanner.EMOJI,
+        scanner.EMOTICON,
+    ]
 
 
 @given(st.lists(MESSY, max_size=6), st.booleans())
@@ -129,7 +158,9 @@ def test_a_text_reads_the_same_in_any_batch_and_form(texts, alike):
 
 @given(MESSY)
 def test_own_and_quoted_tokens_make_up_the_text(text):
-    own, quoted, both = (scan([text], ScanSettings(part)).tokens.strings() for part in ("own", "quoted", "all"))
+    own, quoted, both = (
+        scan([text], ScanSettings(part)).tokens.strings() for part in ("own", "quoted", "all")
+    )
     assert sorted(own + quoted) == sorted(both)
 
 
@@ -151,11 +182,15 @@ def test_origins_run_forward_within_the_text(texts, alike):
 
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
 def test_origins_point_at_what_was_written(form):
-    written = [normalize(form, token) for token in ("Café", "한국", "&amp;", "@Zoë", "do n't", "http : //a.b/c", "é")]
+    written = [
+        normalize(form, token) for token in ("Café", "한국", "&amp;", "@Zoë", "do n't", "http : //a.b/c", "é")
+    ]
     text = "> skipped\n" + "  ".join(written)
     scanned = scan(["other", text], trace=True)
     first, last = scanned.tokens.starts[1:], (scanned.tokens.starts + scanned.tokens.lengths - 1)[1:]
-    assert [text[a:b] for a, b in zip(scanned.origin[0, first], scanned.origin[1, last], strict=True)] == written
+    assert [
+        text[a:b] for a, b in zip(scanned.origin[0, first], scanned.origin[1, last], strict=True)
+    ] == written
 
 
 def test_a_large_batch_is_the_sum_of_its_texts():

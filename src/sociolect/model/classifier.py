@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,9 @@ import numpy as np
 from sociolect.base.arrays import Array, run_sums
 from sociolect.features.posts import Posts
 from sociolect.learn.blend import Calibration, softmax
-from sociolect.model.evidence import UNLIKE, Extent, Gate, extent_of, known_share, trust
+from sociolect.model.direct import Direct, shortcuts
+from sociolect.learn.novelty import Novelty
+from sociolect.model.evidence import NOVEL, UNLIKE, Extent, Gate, extent_of, known_share, trust
 from sociolect.model.labels import Labels
 from sociolect.model.scoring import Reader, Stack, Sum
 from sociolect.ngrams.sparse import Sparse
@@ -54,15 +57,17 @@ class Decision:
     prior: Array
     usual: float  # nearly all held-out rows have this share of known n-grams
     by_score: bool = False  # a lone learner's own choice stands, as in the system that it reproduces
-    gains: Array | None = (
-        None  # for sets of labels, (classes, classes): what choosing one earns if another is true
-    )
+    gains: Array | None = None  # for sets of labels: what choosing a class earns if another is true
+    novelty: Novelty | None = None
 
-    def probabilities(self, scored: Scored) -> tuple[Array, Array]:
+    def probabilities(self, scored: Scored, open_set: bool = False) -> tuple[Array, Array]:
         """(rows, classes), and each row's note. A row with a note gets the prior."""
         trusted = trust(scored.shares, self.usual)
         notes = np.where((scored.notes == 0) & (trusted == 0), UNLIKE, scored.notes)
         logits = self.calibration.logits(scored.scores, scored.amounts)
+        if open_set and self.novelty is not None:
+            novel = self.novelty.rejects(scored.scores, logits, scored.amounts) | (trusted < 0.5)
+            notes = np.where((notes == 0) & novel, NOVEL, notes)
         if len(doubted := np.flatnonzero((trusted < 1) | (notes > 0))):
             share = (trusted * (notes == 0))[doubted, None] ** 2
             logits[doubted] = share * logits[doubted] + (1 - share) * np.log(self.prior + 1e-300)
@@ -87,14 +92,28 @@ class Classifier:
     counts: tuple[ClassCounts, ...] = ()
     card: dict[str, Any] = field(default_factory=dict)  # plain values: the data, and the held-out estimate
 
+    @cached_property
+    def _shortcuts(self) -> tuple[dict[str, Direct], Sum | Stack]:
+        return shortcuts(self.scoring, self.readers)
+
     def score(self, posts: Posts) -> Scored:
         """``posts`` must carry the recipe's text settings."""
+        (direct, rest), gate = self._shortcuts, self.gate
         counts = {
             name: posts.once((Sparse, id(reader)), lambda reader=reader: reader.count(posts))  # type: ignore[misc]
             for name, reader in self.readers.items()
+            if name not in direct
         }
-        extent = extent_of(posts, self.gate.alphabet)
-        return scored(self.scoring.scores(counts), counts, extent, self.gate, self.readers)
+        if isinstance(rest, Sum) and not counts:
+            scores = rest.bias[None].repeat(len(posts), axis=0)
+        else:
+            scores = rest.scores(counts)
+        found = {name: view.add(posts, scores) for name, view in direct.items()}
+        extent = extent_of(posts, gate.alphabet)
+        if gate.probe not in found:
+            return scored(scores, counts, extent, gate, self.readers)
+        shares = known_share(self.readers[gate.probe], found[gate.probe], extent)
+        return Scored(scores, gate.amounts(extent), shares, gate.notes(extent))
 
 
 def scored(
@@ -105,7 +124,7 @@ def scored(
     readers: Mapping[str, Reader],
     known: Array | None = None,
 ) -> Scored:
-    """``scores`` with what is known of their evidence. ``known`` marks the probe's columns on the training side."""
+    """``scores`` with their evidence. ``known`` marks the probe's columns on the training side."""
     shares = np.ones(len(extent.posts))
     if gate.probe:
         probe = counts[gate.probe]
