@@ -10,12 +10,12 @@ from common import corpus, parser
 
 # The languages that every candidate knows, without the close pairs that they code differently.
 CODES = {
-    **{"aze-Latn": "az", "bel": "be", "bul": "bg", "cat": "ca", "ces": "cs", "cym": "cy", "dan": "da"},
-    **{"deu": "de", "ell": "el", "eng-GB": "en", "est": "et", "eus": "eu", "fin": "fi", "fra": "fr"},
-    **{"gle": "ga", "hrv": "hr", "hun": "hu", "hye": "hy", "isl": "is", "ita": "it", "kat": "ka"},
-    **{"lav": "lv", "lit": "lt", "mkd": "mk", "nld": "nl", "pol": "pl", "por": "pt", "ron": "ro"},
-    **{"rus": "ru", "slk": "sk", "slv": "sl", "spa": "es", "sqi": "sq", "srp-Cyrl": "sr", "swe": "sv"},
-    **{"tur": "tr", "ukr": "uk"},
+    "aze-Latn": "az", "bel": "be", "bul": "bg", "cat": "ca", "ces": "cs", "cym": "cy", "dan": "da",
+    "deu": "de", "ell": "el", "eng-GB": "en", "est": "et", "eus": "eu", "fin": "fi", "fra": "fr",
+    "gle": "ga", "hrv": "hr", "hun": "hu", "hye": "hy", "isl": "is", "ita": "it", "kat": "ka",
+    "lav": "lv", "lit": "lt", "mkd": "mk", "nld": "nl", "pol": "pl", "por": "pt", "ron": "ro",
+    "rus": "ru", "slk": "sk", "slv": "sl", "spa": "es", "sqi": "sq", "srp-Cyrl": "sr", "swe": "sv",
+    "tur": "tr", "ukr": "uk",
 }
 
 

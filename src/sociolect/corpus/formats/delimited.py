@@ -23,13 +23,15 @@ from sociolect.corpus.opening import MAX_LINE_BYTES, Input, as_one_string
 
 _SEPARATORS = ",;\t|"
 _WIDEST_PATTERN = 300
+_OPEN_CELL = re.compile(r'(?:^|\t)"(?:[^"]|"")*+\Z')
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Layout:
     separator: str
     names: list[str]
     padded: bool  # a space follows each separator
+    unquoted: bool = False  # a TSV file has shown that its quotation marks are part of its texts
 
 
 def read_csv(file: Input, separators: str = _SEPARATORS) -> Iterator[pl.DataFrame]:
@@ -43,7 +45,7 @@ def read_csv(file: Input, separators: str = _SEPARATORS) -> Iterator[pl.DataFram
         file.check_line(line, len(rest))
         yield _tidy(file, frame)
     if rest:
-        frame, _, _ = _carefully(file, layout, line, rest, last=True)
+        frame, _, _ = _records(file, layout, line, rest.encode(), last=True)
         yield _tidy(file, frame)
 
 
@@ -80,11 +82,13 @@ def _layout(file: Input, text: str, separators: str) -> tuple[_Layout, int, str]
     return layout, lines + 1, text[above:]
 
 
-def _records(file: Input, layout: _Layout, line: int, block: bytes) -> tuple[pl.DataFrame, int, str]:
+def _records(
+    file: Input, layout: _Layout, line: int, block: bytes, last: bool = False
+) -> tuple[pl.DataFrame, int, str]:
     """The whole records of a block, then the line and text of an unfinished one."""
     width, separator = len(layout.names), re.escape(layout.separator)
     if layout.padded or width > _WIDEST_PATTERN:
-        return _carefully(file, layout, line, block.decode())
+        return _carefully(file, layout, line, block.decode(), last)
     content = as_one_string(block)
 
     def after(cell: str) -> str:
@@ -93,16 +97,18 @@ def _records(file: Input, layout: _Layout, line: int, block: bytes) -> tuple[pl.
 
     plain = rf'[^"\r\n{separator}]*'
     # Many TSV files have no quoting: there, a quotation mark that opens a text must not swallow lines.
-    if layout.separator == "\t" and width > 1 and b'"' in block:
-        literal = not after(r"[^\t\r\n]*") and after(rf'(?:"(?:[^"\t\n]|"")*"|{plain})')
-        if literal:
+    if layout.separator == "\t" and width > 1 and b'"' in block and not after(r"[^\t\r\n]*"):
+        odd = after(rf'(?:"(?:[^"\t\n]|"")*"|{plain})')
+        may_go_on = not last and odd.count("\n") == 1 and _OPEN_CELL.search(odd)
+        layout.unquoted |= bool(odd) and not may_go_on
+        if layout.unquoted:
             return _quickly(layout, block, None), line, ""
     rest = after(rf'(?:"(?:[^"]|"")*"|{plain})')
     sound = block[: len(block) - len(rest.encode())]
     frame = _quickly(layout, sound, '"')
     if not rest:
         return frame, line, ""
-    others, line, rest = _carefully(file, layout, line + sound.count(b"\n"), rest)
+    others, line, rest = _carefully(file, layout, line + sound.count(b"\n"), rest, last)
     return pl.concat([frame, others]), line, rest
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import polars as pl
 
-from sociolect.base.errors import InputError
 from sociolect.corpus.columns import LABELS, TIME, aside, conformed
 from sociolect.corpus.formats.detect import is_document
 from sociolect.corpus.formats.jsonl import frame_of
@@ -48,11 +47,13 @@ def read_export(file: Input, platform: Platform, items: list[Any] | None = None)
         posts = _frame([post for post, _ in found], (*_EVERY_POST, *platform.columns))
         records = [record for _, record in found]
         keys = added_keys(file, records, platform.own_keys, posts.columns)
-        extra = frame_of([{key: field_of(record, key) for key in keys} for record in records])
+        # The first posts set the columns, since a stream cannot add one later.
+        for key in set(keys) - set(keys if added is None else added):
+            late = f"values of a field that starts late (--field {key} reads them)"
+            file.tally.passed[late] += sum(key in record for record in records)
+        extra = frame_of([{key: field_of(record, key) for key in added or keys} for record in records])
         added = dict(extra.schema) if added is None else added
-        if late := [key for key in keys if key not in added]:
-            raise InputError(f"{file.name} has the field {late[0]!r} only far down. Pass --field {late[0]}.")
-        yield beside(posts, conformed(extra, added) if added else pl.DataFrame())
+        yield beside(posts, conformed(extra, added)) if added else posts
 
 
 def added_keys(

@@ -44,7 +44,9 @@ def _is_flat(block: bytes, names: list[str]) -> bool:
     """Whether each line is an object of plain values under these keys, so that no type needs inferring."""
     keys = "|".join(name for name in names[:200] if re.fullmatch(r"[\w -]{1,60}", name))
     pair = rf' *"(?:{keys})" *: *(?:"(?:[^"\\\n]|\\.)*"|[-+.0-9a-zA-Z]+) *'
-    return bool(keys and as_one_string(block).str.contains(rf"\A(?:(?:\{{{pair}(?:,{pair})*\}})?\r?\n)*\z")[0])
+    return bool(
+        keys and as_one_string(block).str.contains(rf"\A(?:(?:\{{{pair}(?:,{pair})*\}})?\r?\n)*\z")[0]
+    )
 
 
 def read_json(file: Input) -> Iterator[pl.DataFrame]:
