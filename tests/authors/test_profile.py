@@ -12,7 +12,7 @@ from polars.testing import assert_frame_equal
 
 import sociolect
 from sociolect.authors import profile as whole
-from sociolect.authors import profile_tally
+from sociolect.authors import profile_rows, profile_tally
 from sociolect.authors.profile import grouped, profile_batches
 from sociolect.authors.profile_rows import LEAST_KEYNESS, finish
 from sociolect.authors.profile_tally import Totals, tally
@@ -20,7 +20,8 @@ from sociolect.corpus import spill
 from sociolect.features.posts import Posts, TextSettings
 from sociolect.features.views import measures
 
-SHARED = ["the", "people", "think", "that", "this", "weather", "is", "really", "good", "and", "we", "should", "go", "there", "with", "them"]
+SENTENCE = "the people think that this weather is really good and we should go there with them"
+SHARED = SENTENCE.split()
 OWN = {"ann": ["tulips", "Canals!"], "bob": ["engines", "OIL,"], "cat": ["violins"], "dan": ["harbour."]}
 TEAMS = {"ann": "north", "bob": "north", "cat": "south", "dan": "south"}
 
@@ -78,6 +79,7 @@ def test_a_spilled_stream_gives_the_same_rows(posts, by, monkeypatch):
     for module, limit in ((spill, "HELD_BYTES"), (spill, "FRAME_BYTES"), (profile_tally, "FRAME_BYTES")):
         monkeypatch.setattr(module, limit, 5000)
     monkeypatch.setattr(profile_tally, "_SLICE_BYTES", 1500)
+    monkeypatch.setattr(profile_rows, "_SLICE_ENTRIES", 50)
     monkeypatch.setattr(whole, "MOST_KEPT", 1)
     written = []
     result = profile_batches((grouped(part, by) for part in posts.iter_slices(25)), by, write=written.append)

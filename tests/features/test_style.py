@@ -107,12 +107,12 @@ def test_syllables(language, split):
 def test_spelling_deltas():
     deltas = {"colour": 0, "color": 0, "dog's": 0, "well-known": 0, "don’t": 0, "recieve": 1, "eachother": 1}
     deltas |= {"goverment": 1, "definetly": 2, "zxqwvk": spelling.UNKNOWN}
-    assert spelling.spelling_deltas(list(deltas), "en").tolist() == list(deltas.values())
+    assert spelling.spelling_deltas(list(deltas)).tolist() == list(deltas.values())
 
 
 def test_spelling_views_check_each_lower_case_word_once():
     text = "Recieve the neccesary neccesary zxqwvk"
-    checks = spelling._dictionary("en").edits
+    checks = spelling._dictionary().edits
     before = checks.cache_info().misses
     expected = {"spelling_delta": 4 / 5, "misspelled_words": 2 / 5, "unknown_words": 1 / 5}
     assert measured("spelling", text) == measured("spelling", text, mask_content=True) == expected
@@ -122,5 +122,5 @@ def test_spelling_views_check_each_lower_case_word_once():
 
 
 def test_a_language_with_no_dictionary_is_named():
-    with pytest.raises(InputError, match=r"no spelling dictionary for the language 'fi'.*en, es"):
+    with pytest.raises(InputError, match=r"English only.*'fi'"):
         measured("spelling", "hyvää päivää", language="fi")

@@ -1,4 +1,4 @@
-"""The recipes of the native-language papers, ``kosmajac-gender`` and ``style``, from texts to a saved model."""
+"""The native-language recipes, ``kosmajac-gender`` and ``style``, from texts to a saved model."""
 
 import random
 import subprocess

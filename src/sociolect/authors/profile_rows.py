@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from sociolect.authors.profile_tally import VOLUME, Totals, entries, merged
-from sociolect.base.arrays import Array, offsets_of
+from sociolect.base.arrays import Array, offsets_of, stretches
 from sociolect.corpus.spill import POSITION
 from sociolect.features.diversity import NAMES, diversity
 from sociolect.features.readability import FORMULAS
@@ -15,11 +15,20 @@ from sociolect.text.function_words import function_words, listed_languages
 LEAST_LANGUAGE_SHARE = 0.1  # below it, a language is as likely to be a few misread posts
 LEAST_KEYNESS = 10.83  # the log-likelihood ratio at p = 0.001
 _LEAST_USES = 2
+_SLICE_ENTRIES, _ENTRIES_A_ROW = 1 << 19, 20  # a row's other columns take the room of 20 words
 
 
 def finish(tallies: pl.DataFrame, totals: Totals, top: int) -> pl.DataFrame:
     """A row for each group, whose every tally must be here, with its ``top`` most distinctive words."""
-    tallies = merged([tallies]).with_row_index("row")
+    tallies = tallies.sort("group")
+    rows = offsets_of(tallies["group"].rle().struct.field("len").to_numpy())
+    sizes = offsets_of(tallies["vocabulary"].list.len().fill_null(0).to_numpy() + _ENTRIES_A_ROW)
+    slices = (tallies[rows[first] : rows[end]] for first, end in stretches(sizes[rows], _SLICE_ENTRIES))
+    return pl.concat(_finish_slice(merged([some]), totals, top) for some in slices)
+
+
+def _finish_slice(tallies: pl.DataFrame, totals: Totals, top: int) -> pl.DataFrame:
+    tallies = tallies.with_row_index("row")
     words, counts = entries(tallies, "vocabulary"), tallies["counts"].to_numpy().copy()
     rows = tallies.select("row", "group", POSITION, *VOLUME, words=counts[:, COUNTS.index("words")])
     sizes = np.bincount(words["row"].to_numpy(), minlength=rows.height)

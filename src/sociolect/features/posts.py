@@ -29,7 +29,7 @@ class TextSettings:
     mask_names: bool = False
     mask_content: bool = False
     pipeline: str = "en_core_web_sm"  # a spaCy pipeline, by name or folder, for tags and names
-    language: str = "auto"  # for function words, stems and spelling; training settles "auto"
+    language: str = "auto"  # for function words and stems; training settles "auto"
     function_words: tuple[str, ...] = ()  # in place of the language's list; learned where there is none
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sociolect.base.arrays import Array, run_sums
+from sociolect.base.errors import InputError
 from sociolect.features.posts import Posts
 from sociolect.features.streams import of_terms
 from sociolect.features.style import ratio
@@ -14,12 +15,19 @@ from sociolect.text.spelling import UNKNOWN, spelling_deltas
 def _deltas(posts: Posts) -> Array:
     """``spelling_deltas`` for each token. Only lower-case words are checked: the others are mostly names."""
 
+    language = posts.settled().language
+    if language.split("+")[0] != "en":
+        raise InputError(
+            f"Spelling is checked in English only, but the texts' language is {language!r}. Leave the "
+            'spelling views out of the recipe or, if the texts are English, set language = "en" under [text].'
+        )
+
     def check() -> Array:
         scanned, (words, numbers) = posts.with_content().scanned(), posts.with_content().distinct_tokens()
         checked = (scanned.kinds == scanner.WORD) & (scanned.cases == scanner.LOWER)
         asked = np.flatnonzero(np.bincount(numbers[checked], minlength=len(words)))
         deltas = np.zeros(len(words), np.int8)
-        deltas[asked] = spelling_deltas([words[k] for k in asked.tolist()], posts.settled().language)
+        deltas[asked] = spelling_deltas([words[k] for k in asked.tolist()])
         per_token: Array = deltas[numbers] * checked
         return per_token
 

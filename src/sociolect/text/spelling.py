@@ -1,4 +1,4 @@
-"""Spelling suggestions: pyspellchecker's dictionaries, searched by symspellpy, once per distinct word."""
+"""English spelling suggestions from symspellpy, once per distinct word."""
 
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from sociolect.base.arrays import Array
-from sociolect.base.errors import InputError, listed
 
 KNOWN, UNKNOWN = 0, -1
 _MOST_EDITS, _SHORTEST, _LONGEST = 2, 3, 30
@@ -18,9 +17,9 @@ _REMEMBERED = 1 << 20
 
 
 class _Dictionary:
-    def __init__(self, language: str) -> None:
+    def __init__(self) -> None:
         shares: dict[str, float] = {}
-        for counts in _word_lists(language):
+        for counts in _word_lists():
             total = sum(counts.values())
             shares |= {word: max(count / total, shares.get(word, 0)) for word, count in counts.items()}
         self.shares = shares
@@ -42,7 +41,7 @@ class _Dictionary:
         from symspellpy import Verbosity
 
         word = word.replace("’", "'")
-        # The dictionaries lack most possessives, compounds and elisions, so each part is judged alone.
+        # The dictionaries lack most possessives and compounds, so each part is judged alone.
         parts = word.removesuffix("'s").replace("'", "-").split("-")
         if word in self.shares or all(len(part) < _SHORTEST or part in self.shares for part in parts):
             return KNOWN
@@ -55,30 +54,23 @@ class _Dictionary:
         return int(found[0].distance) if found else UNKNOWN
 
 
-def _word_lists(language: str) -> list[dict[str, int]]:
+def _word_lists() -> list[dict[str, int]]:
+    """American English from pyspellchecker, and British from symspellpy: each lacks the other's spellings."""
     from spellchecker import SpellChecker
 
-    codes = [code for code in language.split("+") if code in SpellChecker.languages()]
-    if language.split("+")[0] not in codes:
-        raise InputError(
-            f"There is no spelling dictionary for the language {language!r}. In the recipe, leave out the "
-            f"spelling views, or set language under [text] to one of: {listed(SpellChecker.languages())}."
-        )
-    lists = [SpellChecker(code).word_frequency.dictionary for code in codes]
-    if "en" in codes:  # pyspellchecker's English is American, and symspellpy's is British
-        lines = (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_text("utf-8-sig")
-        lists.append({word: int(count) for word, count in map(str.split, lines.splitlines())})
-    return lists
+    lines = (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_text("utf-8-sig").splitlines()
+    british = {word: int(count) for word, count in map(str.split, lines)}
+    return [SpellChecker("en").word_frequency.dictionary, british]
 
 
 _dictionary = cache(_Dictionary)
 
 
-def spelling_deltas(words: Sequence[str], language: str) -> Array:
+def spelling_deltas(words: Sequence[str]) -> Array:
     """For each lower-case word, the edits to its correction; ``KNOWN``; or ``UNKNOWN`` if none is near.
 
     An edit adds, drops or changes a letter, or swaps two neighbours.
     """
-    dictionary = _dictionary(language)
+    dictionary = _dictionary()
     known, edits = dictionary.shares, dictionary.edits
     return np.array([KNOWN if word in known else edits(word) for word in words], np.int8)
