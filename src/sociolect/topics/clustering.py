@@ -12,6 +12,7 @@ from sociolect.text.encode import unit_rows
 from sociolect.topics.pieces import Pieces, sums_by
 
 _BLOCK = 256
+_SIZE_DISCOUNT = 0.85  # at 1, a small cluster would join another as readily as two halves of a large one
 
 
 def centred(pieces: Pieces) -> tuple[Array, Array]:
@@ -40,16 +41,35 @@ def adjacency(neighbours: Array, strengths: Array) -> Any:
     return ties + ties.T
 
 
-def k_means(points: Array, weights: Array, clusters: int, seed: int) -> Array:
+def k_means(points: Array, weights: Array, clusters: int, seed: int, starts: int = 10) -> Array:
     """The cluster of each point, numbered without gaps. There are fewer clusters where points coincide."""
     from sklearn.cluster import KMeans
 
     clusters = min(clusters, len(np.unique(points[:, :4].round(4), axis=0)))
     with threadpool_limits(1):  # OpenMP adds up in an order that depends on the number of threads
-        found = KMeans(clusters, n_init=10, random_state=seed % 2**32).fit_predict(
+        found = KMeans(clusters, n_init=starts, random_state=seed % 2**32).fit_predict(
             points, sample_weight=weights
         )
     labels: Array = np.unique(found, return_inverse=True)[1]
+    return labels
+
+
+def joined(labels: Array, graph: Any, clusters: int) -> Array:
+    """``labels`` with the two most closely tied clusters joined, again and again, until ``clusters`` remain."""
+    members = sums_by(labels, labels.max() + 1, np.ones(len(labels)))
+    ties = (members @ graph @ members.T).toarray().astype(np.float64)
+    while len(ties) > clusters:
+        volumes = ties.sum(axis=1)
+        # Where no ties are left, the second term joins the smallest.
+        closeness = ties / np.outer(volumes, volumes) ** _SIZE_DISCOUNT + 1e-9 / np.add.outer(
+            volumes, volumes
+        )
+        np.fill_diagonal(closeness, -1)
+        kept, gone = sorted(divmod(int(closeness.argmax()), len(ties)))
+        ties[kept] += ties[gone]
+        ties[:, kept] += ties[:, gone]
+        ties = np.delete(np.delete(ties, gone, 0), gone, 1)
+        labels = np.where(labels == gone, kept, labels - (labels > gone))
     return labels
 
 

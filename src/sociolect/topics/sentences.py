@@ -8,14 +8,14 @@ import numpy as np
 
 from sociolect.base.arrays import Array
 from sociolect.text.encode import encode, unit_rows
-from sociolect.topics.clustering import adjacency, centred, centroids_of, k_means, nearest
+from sociolect.topics.clustering import adjacency, centred, centroids_of, joined, k_means, nearest, silhouette
 from sociolect.topics.coder import Coder
 from sociolect.topics.pieces import Answers, Pieces, clauses, sums_by, whole
 from sociolect.topics.settings import Settings
 from sociolect.topics.words import shared_words
 
 _COMPONENTS = 48
-_KEYWORDS = 0.7
+_KEYWORDS, _ENOUGH_FOR_KEYWORDS = 0.7, 4000  # in fewer passages, where a word is used is mostly chance
 _SHARED_WORDS = 0.7  # what the TF-IDF cosine adds to the cosine of two vectors
 _MOST_NEIGHBOURS = 50
 _SMOOTHING_STEPS = 4
@@ -38,7 +38,8 @@ def learner(sample: Pieces, settings: Settings) -> Callable[[int], Coder]:
     centre, points = centred(sample)
     reduced = unit_rows(points @ np.linalg.eigh(points.T @ points)[1][:, ::-1][:, :_COMPONENTS])
     terms, marks = shared_words(sample.terms, sample.counts)
-    reduced = unit_rows(reduced + _KEYWORDS * _keyword_vectors(reduced, marks))
+    trust = _KEYWORDS * min(1, len(sample) / _ENOUGH_FOR_KEYWORDS)
+    reduced = unit_rows(reduced + trust * _keyword_vectors(reduced, marks))
     tf_idf = _tf_idf(marks)
     transposed = tf_idf.T.tocsr() * np.float32(_SHARED_WORDS)
     most = int(np.clip(np.sqrt(len(sample)) / 2, 1, _MOST_NEIGHBOURS))
@@ -46,13 +47,24 @@ def learner(sample: Pieces, settings: Settings) -> Callable[[int], Coder]:
         lambda rows: reduced[rows] @ reduced.T + (tf_idf[rows] @ transposed).toarray(), len(sample), most
     )
 
-    def fit(topics: int) -> Coder:
-        # A neighbourhood as large as a topic would blur it into the next.
-        smooth = _smoothed(reduced, neighbours[:, : max(1, len(sample) // (3 * topics))])
-        labels = k_means(smooth, sample.counts, topics, settings.seed)
-        core = sample.counts * _in_core(smooth @ centroids_of(smooth, labels, sample.counts).T, labels)
+    def trained(labels: Array, closeness: Array) -> Coder:
+        core = sample.counts * _in_core(closeness, labels)
         words = _marking_words(sums_by(labels, labels.max() + 1, core) @ marks, core, labels)
         return Coder(centre, centroids_of(points, labels, core), terms, words, _MENTION, _FLOOR)
+
+    def fit(topics: int) -> Coder:
+        # A neighbourhood as large as a topic would blur it into the next.
+        near = neighbours[:, : max(1, len(sample) // (3 * topics))]
+        graph = adjacency(near, np.ones(near.shape, np.float32))
+        smooth = unit_rows(_smoothed(reduced, graph, _SMOOTHING_STEPS))
+        even = k_means(smooth, sample.counts, topics, settings.seed)
+        # K-means cuts a large topic in two. Joining finer clusters does not, but may join distinct ones.
+        uneven = joined(k_means(smooth, sample.counts, 2 * topics, settings.seed, starts=2), graph, topics)
+        coders = [
+            trained(even, smooth @ centroids_of(smooth, even, sample.counts).T),
+            trained(uneven, _smoothed(np.eye(uneven.max() + 1, dtype=np.float32)[uneven], graph, 2)),
+        ]
+        return max(coders, key=lambda coder: silhouette(points, coder.score(sample).argmax(axis=1)))
 
     return fit
 
@@ -75,13 +87,12 @@ def _tf_idf(marks: Any) -> Any:
     return marks.multiply(rarity).multiply(1 / lengths[:, None]).tocsr().astype(np.float32)
 
 
-def _smoothed(points: Array, neighbours: Array) -> Array:
+def _smoothed(points: Array, graph: Any, steps: int) -> Array:
     """Each point moved to the mean of its neighbours, several times: wording fades and the subject stays."""
-    graph = adjacency(neighbours, np.ones(neighbours.shape, np.float32))
     degrees = np.asarray(graph.sum(axis=1))
-    for _ in range(_SMOOTHING_STEPS):
+    for _ in range(steps):
         points = graph @ points / degrees
-    return unit_rows(points)
+    return points
 
 
 def _in_core(closeness: Array, labels: Array) -> Array:

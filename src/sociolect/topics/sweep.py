@@ -16,9 +16,10 @@ from sociolect.topics.naming import Phrases, distinct_names
 from sociolect.topics.pieces import Pieces
 from sociolect.topics.settings import Settings
 
-_USUAL = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30)
+_TRIED = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30)
 _FEWEST_PER_TOPIC = 3
-_NEARLY = 0.95
+TOLERANCE = 0.1
+_MOST_USUAL = 20
 _PHRASES_IN_CODEBOOK = 6
 
 
@@ -60,7 +61,7 @@ def learn(
     if settings.topics:
         coder = coders[numbers.index(min(settings.topics, _most(sample)))]
     else:
-        coder = coders[_chosen(trials) if trials else 0]
+        coder = coders[_chosen(trials, _usual(sample)) if trials else 0]
     top = phrases.top(coder.code(pieces, answers).pieces, len(coder))[0]
     entries = [
         Entry(name, own[:_PHRASES_IN_CODEBOOK]) for name, own in zip(distinct_names(top), top, strict=True)
@@ -72,12 +73,15 @@ def _most(sample: Pieces) -> int:
     return max(1, min(len(sample), int(sample.counts.sum()) // _FEWEST_PER_TOPIC))
 
 
+def _usual(sample: Pieces) -> float:
+    """A number of topics that suits a survey of this size."""
+    return float(min(np.sqrt(sample.counts.sum()) / 2, _MOST_USUAL))
+
+
 def _numbers(sample: Pieces, settings: Settings) -> list[int]:
     wanted = [*settings.sweep, *([settings.topics] if settings.topics else [])]
     if not wanted:
-        size = np.sqrt(sample.counts.sum())
-        # Two or three topics often score best, and tell a researcher with thousands of answers nothing.
-        wanted = [number for number in _USUAL if min(size / 5, 8) <= number <= max(size, 2)]
+        wanted = [number for number in _TRIED if number <= max(2 * _usual(sample), 6)]
     return sorted({min(number, _most(sample)) for number in wanted})
 
 
@@ -99,7 +103,11 @@ def _trial(
     return Trial(len(coder), apart, Coherence.mean(coherences(words, documents)))
 
 
-def _chosen(trials: list[Trial]) -> int:
-    """The fewest topics that do nearly as well as the best."""
+def _chosen(trials: list[Trial], usual: float) -> int:
+    """Of the trials that do nearly as well as the best, the one nearest the usual number.
+
+    On real answers the scores are often flat, and their highest point is chance.
+    """
     merits = np.array([trial.merit for trial in trials])
-    return int(np.argmax(merits >= merits.max() - (1 - _NEARLY) * abs(merits.max())))
+    gaps = np.abs(np.log([trial.topics / usual for trial in trials]))
+    return int(np.where(merits >= merits.max() - TOLERANCE * abs(merits.max()), gaps, np.inf).argmin())

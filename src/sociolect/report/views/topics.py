@@ -15,6 +15,7 @@ from sociolect.topics.methods import METHODS
 from sociolect.topics.question import Question
 from sociolect.topics.result import Topics
 from sociolect.topics.separability import FEWEST
+from sociolect.topics.sweep import TOLERANCE
 from sociolect.topics.variables import MISSING
 
 _MOST_TOPICS = 200
@@ -66,11 +67,10 @@ def _difference(result: Topics) -> str:
 
 
 def _differences(shares: pl.DataFrame) -> pl.DataFrame:
-    """The surest first. Of two groups that mirror each other, the one with the higher share stands for both."""
-    mirrored = (pl.col("p").count().over("question", "by", "topic") == 2) & (
-        pl.col("share") < pl.col("others")
-    )
-    return shares.filter(pl.col("differs") & ~mirrored).sort("p", maintain_order=True)
+    """The surest first. Where one group is above the rest and one below, the higher stands for both."""
+    found, higher = shares.filter("differs"), pl.col("share") > pl.col("others")
+    mirrored = ((pl.len() == 2) & higher.any()).over("question", "by", "topic") & ~higher
+    return found.filter(~mirrored).sort("p", maintain_order=True)
 
 
 def _topics(question: Question) -> Iterator[Block]:
@@ -218,7 +218,8 @@ def _method(result: Topics) -> Iterator[str]:
         measure = "silhouette" if METHODS[settings.method].uses_vectors else "NPMI coherence"
         tried = any(question.trials for question in result.questions)
         yield (
-            f"The number of topics is the smallest tried whose {measure} is within 5% of the best. "
+            f"Of the numbers of topics whose {measure} is within {TOLERANCE:.0%} of the best, the one nearest "
+            "to a usual number for so many answers was chosen. "
             if tried
             else "Only one number of topics could be tried. "
         ) + "Set it with --topics."
