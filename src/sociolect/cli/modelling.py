@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file that `sociolect train` wrote.")]
 Dev = Annotated[str | None, Option(metavar="FILE", help="Hold these rows out, in place of folds.")]
 Group = Annotated[str | None, Option(metavar="COL", help="Keep rows with one value on one side of a split.")]
+Folds = Annotated[str | None, Option(metavar="N|COL", help="A number of folds, or a column of your own.")]
 Per = Annotated[str | None, Option(metavar="text|author", help="The unit that gets a label.")]
 OneTarget = Annotated[str | None, Option(metavar="NAME", help="Which target, of a model with several.")]
 Beside = Annotated[

@@ -1,5 +1,6 @@
 """Tokens that nearly give a label away, such as the hashtag by which its texts were collected."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -75,7 +76,7 @@ def giveaways(data: Dataset, posts: Posts, view: Counted | None = None) -> list[
     return sorted(found, key=lambda one: -one.strength)
 
 
-def warnings_of(target: str, found: list[Giveaway]) -> list[str]:
+def warnings_of(target: str, found: Sequence[Giveaway], advise: bool = True) -> list[str]:
     best: dict[str, list[str]] = {}
     for one in found:
         if one.is_glaring:
@@ -83,7 +84,7 @@ def warnings_of(target: str, found: list[Giveaway]) -> list[str]:
     named = listed((f"{', '.join(tokens[:2])} ({label})" for label, tokens in best.items()), most=5)
     return [
         f"Single tokens nearly give {target} away: {named}. If they reflect the topic or how the texts were "
-        "collected, the score will not hold elsewhere. `evaluate --audit` measures that."
+        "collected, the score will not hold elsewhere." + " `evaluate --audit` measures that." * advise
     ] * bool(best)
 
 

@@ -42,7 +42,7 @@ def trained(fit: Fit, labelled: Labelled, path: str | os.PathLike[str]) -> Train
         frame["text"],  # type: ignore[arg-type]
         frame.get_column("author", default=None),  # type: ignore[arg-type]
         lambda: model,
-        warnings=[text for one in judged.values() for text in warnings_of(one.target, list(one.giveaways))],
+        warnings=[text for one in judged.values() for text in warnings_of(one.target, one.giveaways)],
         path=os.fspath(path),
     )
 
