@@ -8,8 +8,8 @@ from math import exp, log
 import numpy as np
 
 from sociolect.base.arrays import Array
-from sociolect.base.kernel import vector_kernel
-from sociolect.ngrams.lanes import LANES, load, multiply_add, splat, store
+from sociolect.base.kernel import inner, vector_kernel
+from sociolect.ngrams.lanes import LANES, aligned, load, multiply_add, splat, store
 from sociolect.ngrams.sparse import Arrays, Sparse
 
 SQUARED_HINGE, LOGISTIC, SQUARED = range(3)
@@ -18,7 +18,7 @@ _NO_GRAM = np.zeros((0, 0), np.float32)
 _NO_ROWS = Sparse.of(_NO_GRAM)
 
 
-@vector_kernel
+@inner
 def _step(
     loss: int, dual: float, score: float, target: float, cost: float, square: float
 ) -> tuple[float, float]:
@@ -101,8 +101,8 @@ def _epoch(
 def _row_squares(matrix: Arrays, squares: Array) -> None:
     for row in range(len(squares)):
         total = np.float32(0)
-        for value in matrix[2][matrix[0][row] : matrix[0][row + 1]]:
-            total += value * value
+        for entry in range(np.uint64(matrix[0][row]), np.uint64(matrix[0][row + 1])):
+            total += matrix[2][entry] * matrix[2][entry]
         squares[row] = total
 
 
@@ -127,7 +127,7 @@ def descend(
     arrays = matrix.arrays if len(matrix) else (np.zeros(2, np.int64), matrix.indices, matrix.data)
     wide = np.zeros((3, len(rows), LANES))
     wide[0, :, :count], wide[1, :, :count] = targets, costs
-    state = _aligned(len(gram) or matrix.width), np.zeros(LANES), np.zeros(LANES, np.float32)
+    state = aligned(len(gram) or matrix.width), np.zeros(LANES), np.zeros(LANES, np.float32)
     squares, slack = row_squares(rows), np.zeros(len(rows))
     active = everyone = np.flatnonzero(costs.any(axis=1))
     for _ in range(MOST_EPOCHS):
@@ -139,10 +139,3 @@ def descend(
         shrinks = loss == SQUARED_HINGE and worst > tolerance
         active = active[slack[active] < worst / 4] if shrinks else everyone
     return (wide[2] if len(gram) else state[0])[:, :count], state[1][:count]
-
-
-def _aligned(rows: int) -> Array:
-    """(rows, LANES) zeros of which no row straddles two cache lines."""
-    room = np.zeros((rows + 1) * LANES, np.float32)
-    skip = -room.ctypes.data // 4 % LANES
-    return room[skip : skip + rows * LANES].reshape(rows, LANES)

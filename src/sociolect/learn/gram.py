@@ -1,19 +1,23 @@
 """Inner products between all training rows. With few long rows they are far smaller than the rows."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from sociolect.base.arrays import Array, offsets_of
-from sociolect.base.kernel import vector_kernel
+from sociolect.base.kernel import bare_kernel, vector_kernel
+from sociolect.base.threads import in_threads, in_waves, thread_count
 from sociolect.learn.learners import Problem
-from sociolect.ngrams.lanes import LANES, load, multiply_add, splat, store
+from sociolect.ngrams.lanes import LANES, aligned, load, multiply_add, prefetch, splat, store
 from sociolect.ngrams.sparse import Arrays
 from sociolect.ngrams.table import DENSE_WEIGHTS
 
 MOST_ROWS = 8000  # a Gram matrix of 256 MB
-_DENSE_SHARE = 1 / 14  # a column in more of the rows than this is cheaper in a dense matrix product
+_DENSE_SHARE = 1 / 7  # a column in more of the rows than this is cheaper in a dense matrix product
 _DENSE_CELLS = 1 << 26
+_BAND = 512  # rows of the dense product in one job; fixed, so that threads change no sum
+_AHEAD = 12  # entries between asking for memory and reading it
 
 
 def suits(problem: Problem) -> bool:
@@ -21,27 +25,45 @@ def suits(problem: Problem) -> bool:
     return len(problem) <= MOST_ROWS and problem.sizes.mean() > len(problem) / 3
 
 
-@vector_kernel
-def _add_rows(chunk: Arrays, first: int, places: Array, dense: Array, seen: Arrays, gram: Array) -> None:
-    """Put a frequent column's entry in ``dense``; multiply a rare one's with that column's earlier entries.
+@bare_kernel
+def _file(chunk: Arrays, first: int, places: Array, dense: Array, seen: Arrays, spans: Array) -> None:
+    """Put a frequent column's entry in ``dense``, and append a rare one's to its column in ``seen``.
 
     ``places`` (features, 2) is (-1 - dense column, 0), or the range of ``seen`` (_, rows, values) filled so far.
-    Only the lower triangle of ``gram`` is written.
+    ``spans`` (entries, 2) starts as zeros; a rare entry gets its column's range, up to and with itself.
     """
     indptr, indices, data = chunk
     _, rows, values = seen
     for i in range(len(indptr) - 1):
-        products, own = gram[first + i], dense[first + i]
-        for entry in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
+        for entry in range(indptr[i], indptr[i + 1]):
+            prefetch(places, 2 * indices[min(entry + 2 * _AHEAD, len(indices) - 1)])
+            soon = places[indices[min(entry + _AHEAD, len(indices) - 1)], 1]
+            prefetch(rows, soon)
+            prefetch(values, soon)
             column, value = indices[entry], data[entry]
             start, end = places[column, 0], places[column, 1]
             if start < 0:
-                own[np.uint64(-1 - start)] = value
+                dense[first + i, -1 - start] = value
             elif value != 0:
-                rows[np.uint64(end)], values[np.uint64(end)] = first + i, value
-                places[column, 1] = end + 1
-                for k in range(np.uint64(start), np.uint64(end + 1)):
-                    products[rows[k]] += value * values[k]
+                rows[end], values[end] = first + i, value
+                spans[entry, 0] = start
+                spans[entry, 1] = places[column, 1] = end + 1
+
+
+@vector_kernel
+def _multiply(chunk: Arrays, first: int, seen: Arrays, spans: Array, gram: Array) -> None:
+    """Multiply each rare entry with its column's earlier ones. Only the lower triangle is written."""
+    indptr, _, data = chunk
+    _, rows, values = seen
+    for i in range(len(indptr) - 1):
+        products = gram[first + i]
+        for entry in range(indptr[i], indptr[i + 1]):
+            soon, value = spans[min(entry + _AHEAD, len(spans) - 1), 0], data[entry]
+            for line in range(2):
+                prefetch(rows, soon + 32 * line)
+                prefetch(values, soon + 16 * line)
+            for k in range(np.uint64(spans[entry, 0]), np.uint64(spans[entry, 1])):
+                products[rows[k]] += value * values[k]
 
 
 @vector_kernel
@@ -52,7 +74,9 @@ def _spread(chunk: Arrays, duals: Array, weights: Array) -> None:
     for row in range(len(indptr) - 1):
         for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
             value, at = splat(data[entry]), indices[entry] * width
+            soon = indices[min(np.int64(entry) + _AHEAD, len(indices) - 1)] * width
             for lane in range(0, width, LANES):
+                prefetch(weights, soon + lane)
                 store(
                     weights,
                     at + lane,
@@ -78,24 +102,34 @@ def gram_matrix(problem: Problem) -> Array:
     places[frequent, 0] = -1 - np.arange(len(frequent))
     dense, gram = np.zeros((n, len(frequent)), np.float32), np.zeros((n, n), np.float32)
     seen = starts, np.empty(starts[-1], np.uint16), np.empty(starts[-1], np.float32)
-    for rows, chunk in problem.chunks():
-        _add_rows(chunk.arrays, int(rows[0]), places, dense, seen, gram)
-    del seen
-    diagonal = gram.diagonal().copy()
-    whole: Array = dense @ dense.T
-    whole += gram
-    whole += gram.T
-    whole[np.diag_indices(n)] -= diagonal
-    return whole
+    chunks = problem.chunks()
+    while wave := list(islice(chunks, 4 * thread_count())):
+        jobs = [(c.arrays, int(rows[0]), seen, np.zeros((len(c.data), 2), np.int64)) for rows, c in wave]
+        for chunk, first, _, spans in jobs:
+            _file(chunk, first, places, dense, seen, spans)
+        in_threads(lambda job: _multiply(*job, gram), jobs)
+
+    def complete(start: int) -> None:
+        band = slice(start, start + _BAND)
+        gram[band, :start] += dense[band] @ dense[:start].T
+        gram[:start, band] = gram[band, :start].T
+        gram[band, band] += np.tril(gram[band, band], -1).T + dense[band] @ dense[band].T
+
+    in_threads(complete, range(0, n, _BAND)[::-1])
+    return gram
 
 
 def primal_blocks(problem: Problem, duals: Array) -> Iterator[Array]:
     """The weights ``features.T @ duals``, a block of classes at a time. No training row is kept."""
-    step = max(DENSE_WEIGHTS // 2 // max(problem.width, 1) // LANES, 1) * LANES
-    for first in range(0, duals.shape[1], step):
+    most = DENSE_WEIGHTS // 2 // max(problem.width, 1) // LANES
+    step = max(min(most, -(-duals.shape[1] // LANES // thread_count())), 1) * LANES
+
+    def of_block(first: int) -> Array:
         block = duals[:, first : first + step]
         padded = np.pad(block, ((0, 0), (0, -block.shape[1] % LANES))).astype(np.float32, order="C")
-        weights = np.zeros((problem.width, padded.shape[1]), np.float32)
+        weights = aligned(problem.width, padded.shape[1])
         for rows, chunk in problem.chunks(np.flatnonzero(block.any(axis=1))):
             _spread(chunk.arrays, padded[rows], weights)
-        yield weights[:, : block.shape[1]]
+        return weights[:, : block.shape[1]]
+
+    return in_waves(of_block, range(0, duals.shape[1], step))

@@ -2,10 +2,11 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
-from sociolect.base.arrays import Array, offsets_of
+from sociolect.base.arrays import Array
 from sociolect.base.kernel import bare_kernel
 
 # The class of a code point. Those up to MARK can be part of a word.
@@ -68,9 +69,9 @@ def _entry(point: int) -> int:
 
 @bare_kernel
 def _next_unknown(points: Array, table: Array, start: int) -> int:
-    for position in range(start, len(points)):
+    for position in range(np.uint64(start), np.uint64(len(points))):
         if table[points[position]] == 0:
-            return position
+            return np.int64(position)
     return -1
 
 
@@ -87,8 +88,8 @@ def describe(points: Array) -> Array:
 def code_points(texts: Sequence[str], end: str = "") -> tuple[Array, Array]:
     """All texts as one array of code points, each followed by ``end``, and where each text starts."""
     raw = bytearray(end.join([*texts, ""]), "utf-32-le", "surrogatepass")
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    return np.frombuffer(raw, np.uint32), offsets_of(lengths + len(end) if end else lengths)
+    bounds = np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
+    return np.frombuffer(raw, np.uint32), bounds + len(end) * np.arange(len(bounds)) if end else bounds
 
 
 def to_text(points: Array) -> str:

@@ -4,6 +4,8 @@ Each function takes one text ``s`` of code points that is followed by at least P
 ahead needs no bounds check, and returns the end of the token that starts at ``i``, or ``i`` if there is none.
 """
 
+import numpy as np
+
 from sociolect.base.arrays import Array
 from sociolect.base.kernel import inner
 from sociolect.text.chars import CLASS_BITS, DIGIT, FOLD_SHIFT, LETTER, MARK, PICTOGRAPH, SPACE, UNSPACED
@@ -58,9 +60,9 @@ def spelled(s: Array, start: int, end: int, table: Array) -> int:
 def word_end(s: Array, i: int, table: Array) -> int:
     """Letters, digits and marks, joined by an inner apostrophe, hyphen, underscore or decimal point."""
     while True:
-        kind = table[s[i]] & CLASS_BITS
+        c = s[np.uint64(i)]
+        kind = table[c] & CLASS_BITS
         if kind > MARK or kind == UNSPACED:
-            c = s[i]
             if c == 32:
                 return i
             after = table[s[i + 1]] & CLASS_BITS

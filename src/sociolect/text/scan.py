@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from unicodedata import combining, normalize
 
 import numpy as np
@@ -34,10 +34,11 @@ class ScanSettings:
     lowercase: bool = True
     spacing_alike: bool = True  # one space between any two tokens, whatever the writer or a tokeniser did
 
-    @cached_property
-    def packed(self) -> tuple[int, int, bool, bool]:
-        kept = sum({1 << choose(MASKABLE, name, "kind of token to keep") for name in self.keep})
-        return choose(PARTS, self.part, "part of a text"), kept, self.lowercase, self.spacing_alike
+
+@cache
+def _packed(part: str, keep: tuple[str, ...]) -> tuple[int, int]:
+    kept = sum({1 << choose(MASKABLE, name, "kind of token to keep") for name in keep})
+    return choose(PARTS, part, "part of a text"), kept
 
 
 @dataclass(frozen=True)
@@ -89,35 +90,29 @@ def scan(
 def _scan_job(texts: Sequence[str], settings: ScanSettings, reposts: Array, trace: bool) -> Scanned:
     composed = [normalize("NFC", text) for text in texts]
     points, bounds = code_points(composed)
-    room = 2 * (len(points) + len(texts))
-    scratch = np.zeros((2, max(map(len, composed), default=0) + PADDING + 2), np.uint32)
+    most, room = len(points), 2 * (len(points) + len(texts))
+    scratch = np.zeros((2, max([0, *map(len, composed)]) + PADDING + 2), np.uint32)
     chars, origin = np.empty(room, np.uint32), np.zeros((2, room * trace), np.int32)
-    tokens = np.empty((len(points), 4), np.int32)
-    ends, tallies = np.zeros((2, len(texts) + 1), np.int64), np.zeros((len(texts), 4), np.int32)
-    scanner.scan_texts(
-        points,
-        bounds,
-        reposts,
-        describe(points),
-        settings.packed,
-        scratch,
-        chars,
-        origin,
-        tokens,
-        ends,
-        tallies,
+    tokens = (
+        np.empty(most, np.int64),
+        np.empty(most, np.int32),
+        np.empty(most, np.uint8),
+        np.empty(most, np.uint8),
     )
-    chars, origin = chars[: ends[0, -1]].copy(), origin[:, : ends[0, -1]]
+    ends, tallies = np.zeros((2, len(texts) + 1), np.int64), np.zeros((len(texts), 4), np.int32)
+    how = *_packed(settings.part, tuple(settings.keep)), settings.lowercase, settings.spacing_alike
+    size, count = scanner.scan_texts(
+        points, bounds, reposts, describe(points), how, scratch, chars, origin, tokens, ends, tallies
+    )
+    chars, origin = chars[:size], origin[:, :size]
     if trace:
         for t, (text, read) in enumerate(zip(texts, composed, strict=True)):
             if text != read:
                 spans = origin[:, ends[0, t] : ends[0, t + 1]]
                 spans[:] = _places_before_composing(text)[spans]
-    starts, lengths, kinds, cases = tokens[: ends[1, -1]].T
-    terms = Terms(chars, starts.astype(np.int64), lengths.copy(), ends[1])
-    return Scanned(
-        Stream(chars, ends[0]), terms, kinds.astype(np.uint8), cases.astype(np.uint8), tallies, origin
-    )
+    starts, lengths, kinds, cases = tokens
+    terms = Terms(chars, starts[:count], lengths[:count], ends[1])
+    return Scanned(Stream(chars, ends[0]), terms, kinds[:count], cases[:count], tallies, origin)
 
 
 def _places_before_composing(text: str) -> Array:

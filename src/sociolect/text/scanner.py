@@ -94,8 +94,8 @@ def _prepare(points: Array, start: int, end: int, table: Array, alike: bool, s: 
     """Copy one text to ``s[1:n]`` with entities decoded and invisible characters dropped; return n."""
     n, i = 1, start
     while i < end:
-        c = np.int64(points[i])
-        source[n] = i - start
+        c = np.int64(points[np.uint64(i)])
+        source[np.uint64(n)] = i - start
         i += 1
         if c == 38:
             char = c
@@ -104,8 +104,8 @@ def _prepare(points: Array, start: int, end: int, table: Array, alike: bool, s: 
                 c = char or c
         elif alike and (c == 96 or c == 39) and i < end and points[i] == c:  # Treebank quotes
             c, i = 34, i + 1
-        s[n] = c
-        n += table[c] & CLASS_BITS != INVISIBLE
+        s[np.uint64(n)] = c
+        n += table[np.uint64(c)] & CLASS_BITS != INVISIBLE
     source[n] = end - start
     for i in range(n, n + PADDING):
         s[i] = 0
@@ -115,14 +115,13 @@ def _prepare(points: Array, start: int, end: int, table: Array, alike: bool, s: 
 @inner
 def _rejoin(s: Array, source: Array, n: int, table: Array) -> int:
     """Drop the spaces that a tokeniser put in; return the new n."""
-    kept = 1
-    for i in range(1, n):
-        after = s[i + 1]
-        suspect = (s[i] == 32) & (
-            (after < 65) | (after == 0x2019) | ((after == 110) & ((s[i + 2] < 65) | (s[i + 2] == 0x2019)))
-        )
-        if not (suspect and _was_split(s, i, table)):
-            s[kept], source[kept] = s[i], source[i]
+    kept, following, beyond = 1, s[1:], s[2:]
+    for i in range(np.uint64(1), np.uint64(n)):
+        c, after, then = s[i], following[i], beyond[i]
+        clitic = (after == 39) | (after == 0x2019) | ((after == 110) & ((then == 39) | (then == 0x2019)))
+        suspect = (c == 32) & (clitic | (after == 41) | (after == 33) | (after == 63) | (after == 46))
+        if not (suspect and _was_split(s, np.int64(i), table)):
+            s[np.uint64(kept)], source[np.uint64(kept)] = c, source[i]
             kept += 1
     source[kept] = source[n]
     for i in range(kept, n):
@@ -179,18 +178,19 @@ def scan_texts(
     scratch: Array,
     chars: Array,
     origin: Array,
-    tokens: Array,
+    tokens: tuple[Array, Array, Array, Array],
     ends: Array,
     tallies: Array,
-) -> None:
-    """Scan the texts ``points[bounds[t]:bounds[t + 1]]``.
+) -> tuple[int, int]:
+    """Scan the texts ``points[bounds[t]:bounds[t + 1]]``; return the numbers of chars and of tokens.
 
     ``settings``: the part to read, a bit for each kind of token left unmasked, lower case, spacing alike.
     Fills ``chars`` (a text is its tokens between spaces, then 0), ``origin`` (2, chars) unless it is empty,
-    ``tokens`` (tokens, 4: start, length, kind, case), ``ends`` (2, texts + 1: of chars and of tokens) and
+    ``tokens`` (starts, lengths, kinds, cases), ``ends`` (2, texts + 1: of chars and of tokens) and
     ``tallies`` (texts, 4). ``scratch`` (2, longest text + PADDING + 2) starts as zeros.
     """
     part, kept, lowercase, alike = settings
+    starts, lengths, kinds, cases = tokens
     s, source, trace = scratch[0], scratch[1], origin.shape[1] > 0
     out = count = 0
     for t in range(len(bounds) - 1):
@@ -200,7 +200,7 @@ def scan_texts(
         repost = quote = reposts[t] > 0
         first, gap, line_start, previous, unspaced, i = out, 32, True, PUNCT, False, 1
         while i < n:
-            c = s[i]
+            c = s[np.uint64(i)]
             char_class = table[c] & CLASS_BITS
             if char_class == SPACE or char_class == NEWLINE:
                 if char_class == NEWLINE:
@@ -208,7 +208,11 @@ def scan_texts(
                 gap = 10 if line_start and not alike else 32
                 i += 1
                 continue
-            kind, end = _token(s, i, table, gap == 0 and previous <= NUMBER and not unspaced)
+            kind, end = WORD, i
+            while table[s[np.uint64(end)]] & CLASS_BITS == LETTER:
+                end += 1
+            if end == i or s[end] != 32 or s[end + 1] == 58 or s[end + 1] == 64:  # else a plain word
+                kind, end = _token(s, i, table, gap == 0 and previous <= NUMBER and not unspaced)
             if end == i + 2 and s[end + (s[end] == 32)] == 64:  # "RT @" anywhere, or "rt @" at the start
                 if (c == 82 and s[i + 1] == 84) or (i == 1 and c == 114 and s[2] == 116):
                     repost = quote = True
@@ -232,25 +236,21 @@ def scan_texts(
                         origin[0, out], origin[1, out] = source[i], source[end]
                     out += 1
                 else:
-                    for j in range(i, end):
-                        entry = table[s[j]]
-                        chars[out] = entry >> FOLD_SHIFT if lowercase else s[j]
+                    for j in range(np.uint64(i), np.uint64(end)):
+                        char, at = s[j], np.uint64(out)
+                        entry = table[char]
+                        chars[at] = entry >> FOLD_SHIFT if lowercase else char
                         uppers += entry & UPPER_BIT > 0
                         lowers += entry & LOWER_BIT > 0
                         if trace:
-                            origin[0, out], origin[1, out] = source[j], source[j + 1]
-                        out += kind < URL or s[j] != 32
+                            origin[0, at], origin[1, at] = source[j], source[np.int64(j) + 1]
+                        out += char != 32  # an address may hold a tokeniser's spaces
                     if kind == WORD or kind >= URL:
                         tallies[t, LETTERS] += out - start
                 case = LOWER if uppers == 0 else UPPER if uppers > 1 and lowers == 0 else MIXED
                 if uppers == 1 and table[c] & UPPER_BIT:
                     case = TITLE
-                tokens[count, 0], tokens[count, 1], tokens[count, 2], tokens[count, 3] = (
-                    start,
-                    out - start,
-                    kind,
-                    case,
-                )
+                starts[count], lengths[count], kinds[count], cases[count] = start, out - start, kind, case
                 count += 1
             gap, line_start, previous, unspaced, i = 0, False, kind, char_class == UNSPACED, end
         if out > first:
@@ -261,3 +261,4 @@ def scan_texts(
         chars[out] = 0
         out += 1
         ends[0, t + 1], ends[1, t + 1] = out, count
+    return out, count
