@@ -119,6 +119,10 @@ def test_languages_reposts_and_rows_with_nothing_to_read():
     assert result.ungrouped == 1 and "were left out: 1" in result._repr_html_()
 
 
+def test_decomposed_accents_and_a_final_line_break_change_nothing():
+    assert_frame_equal(*(sociolect.profile([text]).table() for text in ("Un café.", "Un cafe\u0301.\r\n")))
+
+
 @pytest.mark.parametrize("texts", [[""], ["🙂", "http://a.io"], ["one"]])
 def test_a_corpus_of_almost_nothing(texts):
     result = sociolect.profile(texts, authors=range(len(texts)))

@@ -1,7 +1,6 @@
 """The native-language recipes, ``kosmajac-gender`` and ``style``, from texts to a saved model."""
 
 import random
-import subprocess
 import sys
 from collections import Counter
 
@@ -71,19 +70,12 @@ def test_style_is_blind_to_the_topic():
     assert np.array_equal(one, other)
 
 
-def test_style_works_without_spacy_in_a_language_with_no_list():
-    script = """
-import sys
-sys.modules["spacy"] = None
-import sociolect
-nouns = [a + b + "ra" for a in "bdgkl" for b in "aeiou"]
-texts = [frame.format(noun) for noun in nouns for frame in ("{} isch gsi", "gsi {} isch")]
-model = sociolect.Profiler("style").fit(texts, ["a", "b"] * len(nouns))
-print(*model.predict(["zora isch gsi", "gsi zora isch"]))
-try:
-    sociolect.Profiler("hamotskyi").fit(texts, ["a", "b"] * len(nouns))
-except sociolect.InputError as error:
-    print(error)
-"""
-    out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    assert out.startswith("a b\n") and 'pip install ".[tags]"' in out
+def test_style_works_without_spacy_in_a_language_with_no_list(monkeypatch):
+    monkeypatch.setitem(sys.modules, "spacy", None)
+    monkeypatch.setattr(tags, "_pipeline", tags._Pipeline)
+    nouns = [a + b + "ra" for a in "bdgkl" for b in "aeiou"]
+    texts = [frame.format(noun) for noun in nouns for frame in ("{} isch gsi", "gsi {} isch")]
+    model = sociolect.Profiler("style").fit(texts, ["a", "b"] * len(nouns))
+    assert list(model.predict(["zora isch gsi", "gsi zora isch"])) == ["a", "b"]
+    with pytest.raises(sociolect.InputError, match=r'pip install "\.\[tags\]"'):
+        sociolect.Profiler("hamotskyi").fit(texts, ["a", "b"] * len(nouns))

@@ -61,9 +61,9 @@ def profile(
     """
     strings = [text.encode("utf-8", "replace").decode() for text in as_texts(texts)]
     posts = pl.DataFrame({"text": strings}, {"text": pl.String})
-    for column, name, values in (("author", "authors", authors), ("group", "groups", by)):
+    for role, values in (("author", authors), ("group", by)):
         if values is not None:
-            posts = posts.with_columns(pl.Series(column, as_names(values, name, posts.height), pl.String))
+            posts = posts.with_columns(pl.Series(role, as_names(values, f"{role}s", posts.height), pl.String))
     if reposts is not None:
         flags = pl.Series("repost", as_list(reposts, "reposts", posts.height), strict=False)
         if flags.count() and post_fields(flags.to_frame()).repost is None:

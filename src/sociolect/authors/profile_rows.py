@@ -56,7 +56,7 @@ def _languages(tallies: pl.DataFrame) -> pl.DataFrame:
     ranked, key = shares.sort("uses", "key", descending=[True, False]), pl.col("key")
     return ranked.group_by("row").agg(
         language=key.first(),
-        language_share=pl.col("share").first(),
+        language_share=pl.col("share").first().round(4),
         languages=key.filter((pl.col("share") >= LEAST_LANGUAGE_SHARE) | (key == key.first())),
     )
 

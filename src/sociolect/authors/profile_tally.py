@@ -62,13 +62,14 @@ def _tally_slice(posts: pl.DataFrame) -> pl.DataFrame:
     vocabulary, uses = Vocabulary.learn(stream, (1, 1), rows=rows)
     keys = pl.Series(lexicon.strings(), dtype=pl.String).gather(vocabulary.last[vocabulary.nodes] - 1)
     used = pl.DataFrame({"row": owners_of(uses.indptr), "key": keys.gather(uses.indices), "uses": uses.data})
+    lengths = posts["text"].str.strip_chars().str.normalize("NFC").str.len_chars()
     return posts[rows[:-1]].select(
         pl.col("unit").alias("group"),
         POSITION,
         authors=pl.lit(0, pl.Int64),
         posts=np.diff(rows),
         reposts=run_sums(flags | quoted, rows),
-        characters=run_sums(posts["text"].str.len_chars().to_numpy(), rows),
+        characters=run_sums(lengths.to_numpy(), rows),
         counts=pl.Series(counts, dtype=pl.Array(pl.Int64, len(COUNTS))),
         vocabulary=_lists(used.with_columns(heaviest=0), len(rows) - 1),
         languages=_lists(_languages(scanned, np.diff(words.offsets), rows), len(rows) - 1),

@@ -124,8 +124,10 @@ def _contrast(rows: pl.DataFrame, rates: pl.DataFrame) -> str:
         return ""
     ranked = rates[:, :2].sort(pl.nth(1))
     (least, low), (most, high) = ranked.row(0), ranked.row(-1)
+    habit = _label(rates.columns[1])
+    habit = f"the {habit[:-2]}" if rates.columns[1].startswith("mark ") else habit
     return (
-        f"The habit that differs most is “{_label(rates.columns[1])}”: "
+        f"They differ most in their use of {habit}: "
         f"from {100 * low:.2f} per 100 words ({least}) to {100 * high:.2f} ({most})."
     )
 
