@@ -13,7 +13,7 @@ MARKS = {
     "south": ["howdy", "fixing", "mañana", "مرحبا", "大阪", "among"],
     "west": ["hella", "stoked", "naïve", "привет", "京都", "upon"],
 }
-COMMON = ["the", "a", "of", "and", "we", "you", "is", "to", "it", "was", "house", "road", "water", "day", "people", "work", "good", "runing", ",", ".", "!", "@ann"]
+COMMON_TEXT = "the a of and we you is to it was house road water day people work good runing , . ! @ann"
 ORIGINS = {"north": "old", "south": "new", "west": "new"}
 
 
@@ -24,7 +24,7 @@ def table(authors=18, posts=24, seed=0):
     for author in range(authors):
         region = list(MARKS)[author % 3]
         for post in range(posts):
-            words = rng.choices(COMMON, k=rng.randint(4, 12)) + rng.choices(MARKS[region], k=2)
+            words = rng.choices(COMMON_TEXT.split(), k=rng.randint(4, 12)) + rng.choices(MARKS[region], k=2)
             rng.shuffle(words)
             text = " ".join(words).capitalize() + " https://example.org/x" * (region == "north" and post % 2)
             text = f"RT @bo: {region}ern news {rng.randrange(10**6)}" if post % 3 == 0 else text

@@ -144,6 +144,9 @@ def test_the_page_shows_evidence_and_keeps_hostile_text_as_text(open_page):  # n
             assert page.inner_text("#evidence mark.for.s4") in ("howdy", "mañana")
             page.click("button:has-text('north')")
             page.wait_for_selector("#evidence mark.against:text('howdy')")
+            with page.expect_response("**/explain") as asked:
+                page.select_option("#against", "west")
+            assert (asked.value.json()["label"], asked.value.json()["against"]) == ("north", "west")
             assert page.locator("main script, main img, main b").count() == 0
             assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
             page.select_option("#model", "nested")

@@ -11,24 +11,22 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
-from sociolect.base.arrays import Array, offsets_of, owners_of, stretches
-from sociolect.base.errors import choose
+from sociolect.base.arrays import Array, offsets_of, stretches
 from sociolect.base.progress import task
 from sociolect.base.result import Result
 from sociolect.base.threads import in_threads
 from sociolect.corpus.spill import POSITION, Spool, by_author, in_order, numbered
 from sociolect.corpus.write import attach
+from sociolect.evaluation.rank_judge import Judge, per_author
 from sociolect.features.posts import Posts
 from sociolect.model.evidence import NOTES
 from sociolect.model.explain import second_target
 from sociolect.model.explain_briefly import evidence_lines
-from sociolect.model.explain_labels import Target
 from sociolect.model.explain_sums import Toward
 from sociolect.model.model import Model
 from sociolect.model.occlusion import add_occlusion
 from sociolect.model.rows import author_codes, posts_of
 from sociolect.model.tables import fields_of
-from sociolect.stats.base_rate import at_base_rate, check_base_rate
 
 SHOWN_AUTHORS, LISTED_AUTHORS = 10, 1000
 _JOB_CHARS, _OCCLUSION_EFFORT = 1 << 18, 400_000
@@ -36,59 +34,8 @@ _OUTPUTS, _ODDS = "__outputs", "__odds"
 
 
 @dataclass(frozen=True)
-class Judge:
-    """One model's view of how likely authors are to have a label."""
-
-    model: Model
-    target: Target
-    label: str
-    per: str  # "author" reads an author's posts as one; "text" takes the mean over their posts
-    base_rate: float | None
-
-    @classmethod
-    def of(
-        cls, model: Model, label: Any, target: str | None, per: str | None, base_rate: float | None
-    ) -> "Judge":
-        check_base_rate(base_rate)
-        chosen = Target.of(model, target, label)
-        chosen.classes(label)
-        choose(dict.fromkeys(["text", "author"]), per or model.unit, "unit")
-        return cls(model, chosen, str(label), per or model.unit, base_rate)
-
-    @property
-    def trained_rate(self) -> float:
-        return float(self.target.classifier.decision.prior @ self.target.classes(self.label))
-
-    def rows(self, authors: Posts) -> tuple[Posts, Array]:
-        """The rows that the model scores, and the author of each."""
-        posts = replace(self.model.reading(authors), memo={})
-        if self.per == "author":
-            return posts, np.arange(len(posts))
-        return replace(posts, rows=np.arange(len(posts.texts) + 1)), owners_of(posts.rows)
-
-    def chances(self, posts: Posts) -> tuple[Array, Array]:
-        """(2, rows): for the label and against it, kept apart so that near-certain rows still have an order."""
-        classifier, holds = self.target.classifier, self.target.classes(self.label)
-        probabilities, notes = classifier.decision.probabilities(classifier.score(posts))
-        has, rest = probabilities[:, holds].sum(axis=1), probabilities[:, ~holds].sum(axis=1)
-        if self.base_rate is not None:
-            has = at_base_rate(has, self.trained_rate, self.base_rate)
-            rest = at_base_rate(rest, 1 - self.trained_rate, 1 - self.base_rate)
-        return np.stack([has, rest]) * (notes == 0), notes
-
-
-def _per_author(chances: Array, owners: Array) -> tuple[Array, Array]:
-    """Each author's probability and log odds, over their usable rows; NaN with none."""
-    has, rest = (np.bincount(owners, side) for side in chances)
-    with np.errstate(all="ignore"):
-        return has / (has + rest), np.where(
-            has + rest > 0, np.log(has + 1e-300) - np.log(rest + 1e-300), np.nan
-        )
-
-
-@dataclass(frozen=True)
 class Leader:
-    """An author near the top, with the row to show: their posts, or for a model of texts the likeliest one."""
+    """An author near the top, with their posts or, for a model of texts, the likeliest of them."""
 
     odds: float
     position: int
@@ -186,7 +133,7 @@ class Ranker:
         posts, readers = replace(posts, trace=True), self.toward.classifier.readers
         shares = self.toward.shares(posts)
         chances, notes = self.judge.chances(posts)
-        probability, odds = _per_author(chances, owners)
+        probability, odds = per_author(chances, owners)
         firsts, unusable = np.searchsorted(owners, np.arange(len(authors))), np.isnan(odds)
         lines = evidence_lines(posts, readers, shares, owners)
         columns = {
@@ -199,7 +146,7 @@ class Ranker:
         }
         if self.beside is not None:
             others, whose = self.beside.rows(authors)
-            columns[self.second_column] = _per_author(self.beside.chances(others)[0], whose)[0]
+            columns[self.second_column] = per_author(self.beside.chances(others)[0], whose)[0]
         return pl.DataFrame(columns, self._schema, nan_to_null=True)
 
     def occlusion_line(self, leader: Leader) -> str | None:

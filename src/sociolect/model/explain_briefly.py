@@ -17,7 +17,7 @@ _ITEMS = 5
 def evidence_lines(
     posts: Posts, readers: Mapping[str, Reader], shares: Shares, owners: Array
 ) -> list[str | None]:
-    """The words and measures that add most for each owner. ``owners`` numbers the rows of ``posts``, in order."""
+    """The words and measures that add most for each owner. ``owners``, one for each row, is sorted."""
     found = [_words(posts, quoted, weights, owners) for quoted, weights in shares.words.items()]
     found += [
         _entries(posts, readers[view], weights, owners)

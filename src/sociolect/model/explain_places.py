@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from sociolect.model.scoring import Reader
 from sociolect.ngrams.lexicon import Lexicon
 from sociolect.ngrams.sparse import Sparse
 from sociolect.ngrams.vocabulary import Vocabulary
-from sociolect.text.chars import readable
+from sociolect.text.chars import CLASS_BITS, UNSPACED, code_points, describe, readable
 from sociolect.text.streams import Stream, Terms
 
 _SKIPPING = ("function-words", "content-words", "content-stems", "misspellings")  # n-grams step over words
@@ -143,8 +144,25 @@ def feature_names(reader: Reader, columns: Array) -> list[str]:
         spelled, gap = reader.vocabulary.symbols(columns), " … " if reader.view.stream in _SKIPPING else " "
         numbers = np.unique(spelled[spelled > 0]).astype(np.int64)
         terms = dict(zip(numbers.tolist(), reader.vocabulary.lexicon.take(numbers).strings(), strict=True))
-        return [readable(gap.join(terms[symbol] for symbol in row if symbol)) for row in spelled.tolist()]
+        return [_phrase([terms[symbol] for symbol in row if symbol], gap) for row in spelled.tolist()]
     names = reader.vocabulary.names(columns)
     if reader.view.stream == "fingerprint":
         return [", then ".join(CODE_NAMES[ord(letter) - ord("A")] for letter in name) for name in names]
     return [readable(name).replace(" ", "␣").replace("\n", "⏎") for name in names]
+
+
+def _phrase(terms: list[str], gap: str) -> str:
+    """Terms as they would be written.
+
+    >>> _phrase(["to", "東", "京"], " ")
+    'to 東京'
+    """
+    phrase = terms[0]
+    for before, term in pairwise(terms):
+        phrase += term if gap == " " and is_unspaced(before) and is_unspaced(term) else gap + term
+    return readable(phrase)
+
+
+def is_unspaced(term: str) -> bool:
+    """Whether a term starts in a script that puts no spaces between words."""
+    return term >= "\u0e00" and describe(code_points([term[0]])[0])[ord(term[0])] & CLASS_BITS == UNSPACED

@@ -13,7 +13,7 @@ from sociolect.features.posts import Posts
 from sociolect.features.views import QUOTED
 from sociolect.model.classifier import Classifier
 from sociolect.model.explain_labels import Target
-from sociolect.model.explain_places import feature_names, place
+from sociolect.model.explain_places import feature_names, is_unspaced, place
 from sociolect.model.explain_sums import weights_toward
 from sociolect.model.model import Model
 from sociolect.model.scoring import Sum, Term
@@ -149,14 +149,17 @@ def _distinct(found: list[Marker], top: int) -> list[Marker]:
         return marker.kind.endswith("chars")
 
     def spelled(marker: Marker) -> str:
-        return marker.text.replace("␣", " ").lower() if is_piece(marker) else f" {marker.text.lower()} "
+        text = marker.text.replace("␣", " ").lower() if is_piece(marker) else f" {marker.text.lower()} "
+        return text.strip() if is_unspaced(text.strip()) else text
 
     found = sorted(found, key=lambda marker: -marker.strength * (_FRAGMENT if is_piece(marker) else 1))
     words = [(spelled(marker), marker) for marker in found if not is_piece(marker)][: 2 * top]
     kept: dict[str, Marker] = {}
     for marker in found:
         text = spelled(marker)
-        if is_piece(marker) and len(text.strip()) >= _OVERLAP:
+        if is_unspaced(text):  # there a token is one character, and longer n-grams are the words
+            text, marker = next((word for word in words if text in word[0] != text), (text, marker))
+        elif is_piece(marker) and len(text.strip()) >= _OVERLAP:
             text, marker = next((word for word in words if text in word[0]), (text, marker))
         if text.strip() and len(kept) < top and not any(_overlap(text, other) for other in kept):
             kept[text] = marker

@@ -25,7 +25,7 @@ def rows_of(request: One | Many) -> tuple[Posts, list[Json]]:
         return Posts.of(request.texts), [{} for _ in request.texts]
     if len(request.authors) != len(request.texts):
         raise InputError(
-            f"There are {len(request.texts)} texts and {len(request.authors)} authors. Give one for each text."
+            f"There are {len(request.texts)} texts and {len(request.authors)} authors. Give one for each."
         )
     owners = author_codes(list(request.authors))
     return Posts.of(request.texts, owners), [{"author": name} for name in dict.fromkeys(request.authors)]

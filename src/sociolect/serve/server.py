@@ -50,10 +50,10 @@ def listening(models: Mapping[str, Model], settings: Settings) -> Iterator[tuple
         listener = socket.create_server((str(address), settings.port), family=family, backlog=2048)
     except OSError as error:
         raise InputError(
-            f"Cannot listen on {address}, port {settings.port}: {error.strerror}. Choose another --port or --host."
+            f"Cannot listen on {address}, port {settings.port}: {error.strerror}. Try another --port."
         ) from error
     with listener:
-        # Accepted connections inherit this. Without it, a reply's body waits for its header to be acknowledged.
+        # Connections inherit this. Without it, a reply's body waits for its header to be acknowledged.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         host = f"[{address}]" if address.version == 6 else address
         yield uvicorn.Server(config), listener, f"http://{host}:{listener.getsockname()[1]}"

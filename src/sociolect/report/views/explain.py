@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 _LABELS, _POSTS, _ROWS = 8, 6, 10
 _LONGEST = 3000
+_FAINT = 0.1  # of a text's strongest weight; marking less would colour every word
 QUOTED = "someone else's words, quoted or reposted"
 OCCLUSION = (
     "Part of this model is not linear, so its evidence comes from occlusion: each distinct word (in a long "
@@ -55,7 +56,9 @@ def passages(
         parts.append(f"characters {start + 1:,} to {end:,} of {len(text):,}" * (end - start < len(text)))
         if quoted := [span for span in own if span.quoted]:
             parts.append(QUOTED if len(quoted) == len(own) else f"from “{quoted[0].text}”: {QUOTED}")
-        marks = [(s.start - start, s.end - start, s.weight) for s in own if start <= s.start and s.end <= end]
+        own = [span for span in own if start <= span.start and span.end <= end]
+        least = _FAINT * max((abs(span.weight) for span in own), default=0)
+        marks = [(s.start - start, s.end - start, s.weight) for s in own if abs(s.weight) >= least]
         shown.append(Passage(" · ".join(filter(None, parts)), text[start:end], marks))
     return shown
 
@@ -78,7 +81,7 @@ def _finding(found: "Explanation") -> str:
     )
     if found.prediction is None:
         return f"No {found.target} is given: {found.note}."
-    sentences = [f"The model's answer for {found.target} is {answer}"]
+    sentences = [f"The predicted {found.target} is {answer}"]
     if answer in found.probabilities:
         sentences[0] += f", with a probability of {chance(found.probabilities[answer])}"
     if found.label != answer:
@@ -120,7 +123,7 @@ def _strongest_words(found: "Explanation") -> Block:
     totals: dict[str, float] = defaultdict(float)
     for span in found.spans:
         totals[span.text.lower() + " (quoted)" * span.quoted] += span.weight
-    words = sorted(sorted(totals, key=lambda word: -abs(totals[word]))[: _ROWS + 4], key=lambda w: -totals[w])
+    words = sorted(sorted(totals, key=lambda word: -abs(totals[word]))[:_ROWS], key=lambda w: -totals[w])
     return Bars(
         title="Strongest words",
         categories=words,
@@ -187,7 +190,7 @@ def as_data(found: "Explanation") -> dict[str, Any]:
 
 
 def summarize(found: "Explanation") -> Summary:
-    rival = found.against or "the average of all classes"
+    rival = f"that of {found.against}" if found.against else "the average of all classes"
     blocks: list[Block] = []
     if found.note is None:
         title = f"Evidence for {found.label}" + (f" rather than {found.against}" if found.against else "")
@@ -198,7 +201,7 @@ def summarize(found: "Explanation") -> Summary:
         blocks += _probabilities(found)
         blocks += [_strongest_words(found)] if found.spans else []
         blocks += [*_features(found), _sum(found)]
-    method = [f"The score is that of {found.label} before calibration, less that of {rival}."]
+    method = [f"The score is that of {found.label} before calibration, less {rival}."]
     if found.ngrams:
         method[0] += (
             " Each n-gram's weight is shared among the words that it covers; ␣ is the edge of a word."

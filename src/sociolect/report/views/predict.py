@@ -7,6 +7,8 @@ from sociolect.report.summary import Bars, Block, Estimates, Later, Passage, Pas
 from sociolect.report.views.explain import chance, passages
 
 if TYPE_CHECKING:
+    from sociolect.features.posts import Posts
+    from sociolect.model.model import Model
     from sociolect.model.predicting import Predicted
 
 _LABELS, _BARS, _POSTS, _LONGEST = 20, 30, 2, 600
@@ -14,6 +16,14 @@ _ADAPTED = (
     "The model was adapted to this batch, so each label depends on the other rows. The highlighted evidence "
     "is that of the model before adaptation."
 )
+
+
+def _runner_up(model: "Model", posts: "Posts", chosen: list[Any]) -> str | None:
+    """The nearest other label. Against the average of many labels, nearly every word would count as for."""
+    answers = model.answers(posts)[model.targets[0]]
+    shares = dict(zip(answers.labels.values, answers.labels.shares(answers.probabilities)[0], strict=True))
+    others = [label for label in shares if label not in chosen]
+    return str(max(others, key=shares.__getitem__)) if len(others) > 1 else None
 
 
 def _samples(result: "Predicted") -> list[Passage]:
@@ -24,11 +34,14 @@ def _samples(result: "Predicted") -> list[Passage]:
         label, probability, note = answers[target]
         names = label if isinstance(label, list) else [label]
         said = f"no label: {note}" if label is None else f"{'+'.join(map(str, names))}, {chance(probability)}"
-        heading = " · ".join(filter(None, [said, author, "adapted" * result.asking.adapt]))
+        rival = None if note or label is None else _runner_up(result.model, posts, names)
+        parts = [said, author, rival and f"evidence for {names[0]} rather than {rival}"]
+        heading = " · ".join(filter(None, [*parts, "adapted" * result.asking.adapt]))
         if label is None or note:
             shown += [Passage(heading, text[:_LONGEST]) for text in posts.texts[:1]]
         else:
-            shown += passages(explain(result.model, posts, target, names[0]), heading, _POSTS, _LONGEST)
+            found = explain(result.model, posts, target, names[0], against=rival)
+            shown += passages(found, heading, _POSTS, _LONGEST)
     return shown
 
 
@@ -39,7 +52,9 @@ def summarize(result: "Predicted") -> Summary:
     finding = f"Labelled {labelled:,} of {result.rows:,} {things}."
     if labelled:
         commonest = max(counts, key=counts.__getitem__)
-        finding += f" The commonest {target} is {commonest} ({counts[commonest] / result.rows:.0%})."
+        finding += (
+            f" The commonest predicted {target} is {commonest} ({counts[commonest] / result.rows:.0%})."
+        )
     for name, sizes in result.labels.items():
         ranked = sizes.most_common()
         if ranked:
@@ -71,7 +86,7 @@ def summarize(result: "Predicted") -> Summary:
     method = ["Shares count each row's one answer, so they lean toward labels that the model finds easy."]
     if "accuracy" in card:
         method.append(
-            f"The model had {classifier.target} right on {card['accuracy']:.0%} of held-out rows "
+            f"In training, held-out accuracy for {classifier.target} was {card['accuracy']:.0%} "
             f"({card['split']})."
         )
     if result.asking.only:

@@ -48,7 +48,7 @@ def _curve(result: "Ranking") -> Lines:
     ranks = np.unique(np.geomspace(1, len(probabilities), _POINTS).round().astype(np.int64))
     return Lines(
         title="How far down to read",
-        caption="The second line is the share of everyone down to that rank that the model expects to have the label.",
+        caption="Expected precision is the share of those down to a rank that should have the label.",
         series=[
             Series("probability at this rank", ranks.tolist(), probabilities[ranks - 1].tolist()),
             Series(
@@ -67,13 +67,13 @@ def _method(result: "Ranking") -> list[str]:
     method = []
     if judge.base_rate is not None:
         method.append(
-            f"Probabilities are corrected from the training share of {judge.label}, {judge.trained_rate:.1%}, "
+            f"Probabilities are corrected from the training share, {judge.trained_rate:.1%}, "
             f"to a base rate of {100 * judge.base_rate:.3g}%."
         )
     if judge.per == "text" and result.named:
         method.append(
-            "The model labels single texts, so an author's probability is the mean over their posts: the share "
-            "of them that is expected to have the label. With few posts it can be extreme by chance."
+            "The model labels single texts, so an author's probability is the mean over their posts: the "
+            "share of them that is expected to have the label. With few posts it can be extreme by chance."
         )
     method.append("Evidence lists the words and measures that add most to the score; ×3 means three uses.")
     if not ranker.toward.exact:
@@ -87,8 +87,8 @@ def _warnings(result: "Ranking") -> list[str]:
     judge, warnings = result.ranker.judge, []
     if judge.base_rate is None:
         warnings.append(
-            f"The probabilities assume that {judge.trained_rate:.1%} of those ranked are {judge.label}, as in "
-            "training. If the label is rarer here, they are too high: pass --base-rate."
+            f"The probabilities assume that {judge.trained_rate:.1%} of those ranked are {judge.label}, "
+            "as in training. If the label is rarer here, they are too high: pass --base-rate."
         )
     if judge.per == "author" and judge.model.unit == "text" and result.named:
         warnings.append(
@@ -101,14 +101,14 @@ def summarize(result: "Ranking") -> Summary:
     judge, probabilities = result.ranker.judge, result.probabilities
     things = "authors" if result.named else "texts"
     likely, expected = int((probabilities > 0.5).sum()), float(probabilities.sum())
-    finding = f"Ranked {len(probabilities):,} of {result.authors:,} {things} for {judge.label}."
+    finding = (
+        f"Ranked {len(probabilities):,} of {result.authors:,} {things} by the probability of {judge.label}."
+    )
     blocks: list[Block] = []
     if len(probabilities):
-        finding += f" Likelier than not to have that label: {likely:,}"
+        finding += f" It is over 50% for {likely:,} of them"
         wrong = likely - probabilities[:likely].sum()
-        finding += (
-            f", of which the model expects about {wrong:,.0f} to be false alarms." if wrong >= 1 else "."
-        )
+        finding += f"; expect about {wrong:,.0f} of those to be false alarms." if wrong >= 1 else "."
         blocks.append(_table(result))
         blocks += [_curve(result)] if len(probabilities) > 2 else []
         title = f"Evidence for {judge.label} at the top"

@@ -3,7 +3,6 @@ const byId = (id) => document.getElementById(id);
 const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/gu;
 const MOST_MARKS = 5000;
 let models = [];
-let label = null;
 let latest = 0;
 let timer;
 
@@ -58,10 +57,14 @@ function signed(weight) {
 
 function showEvidence(posts, answer) {
   const sizes = answer.spans.map((span) => Math.abs(span.weight)).sort((a, b) => b - a);
-  const weakest = Math.max(sizes[MOST_MARKS] ?? 0, sizes[0] / 25);
+  const weakest = Math.max(sizes[MOST_MARKS] ?? 0, sizes[0] / 10);
   const byPost = posts.map(() => []);
   for (const span of answer.spans) if (Math.abs(span.weight) > weakest) byPost[span.post].push(span);
   byId("evidence-title").replaceChildren("Evidence for ", element("bdi", "", answer.label));
+  const rivals = Object.keys(answer.probabilities).filter((name) => name !== answer.label);
+  byId("against").replaceChildren(new Option("any other", ""), ...rivals.map((name) => new Option(name, name)));
+  byId("against").value = answer.against ?? "";
+  byId("against").onchange = () => update(answer.label, byId("against").value || null);
   byId("evidence").replaceChildren(...posts.map((text, post) => passage(text, byPost[post], sizes[0])));
   byId("method").textContent = [
     answer.method === "occlusion" && "This model is not linear: a weight is how far the score falls when that word is hidden.",
@@ -99,18 +102,15 @@ function show(finding, warnings, hasResult) {
   byId("result").hidden = !hasResult;
 }
 
-async function update(chosen = label) {
-  label = chosen;
+async function update(label = null, against = null) {
   const text = byId("text").value;
   const posts = byId("lines").checked ? text.split("\n").filter((line) => line.trim()) : [text];
   const request = ++latest;
   if (!models.length) return;
-  if (!text.trim()) {
-    label = null;
-    return show("", [], false);
-  }
+  if (!text.trim()) return show("", [], false);
   try {
-    const answer = await ask("explain", { posts, label, model: byId("model").value, target: byId("target").value });
+    const [model, target] = [byId("model").value, byId("target").value];
+    const answer = await ask("explain", { posts, label, against, model, target });
     if (request !== latest) return;
     show(answer.finding, answer.warnings, !answer.note);
     showEvidence(posts, answer);
@@ -131,7 +131,7 @@ function chooseTarget() {
   byId("about").textContent = `Trained to label ${model.unit}s.` + (held
     ? ` Held-out accuracy ${percent(held.accuracy)}, against ${percent(held.baseline)} for the commonest label (${held.split}).`
     : "");
-  update(null);
+  update();
 }
 
 function chooseModel() {
@@ -151,9 +151,9 @@ async function start() {
 
 byId("text").oninput = () => {
   clearTimeout(timer);
-  timer = setTimeout(() => update(null), 150);
+  timer = setTimeout(() => update(), 150);
 };
-byId("lines").onchange = () => update(null);
+byId("lines").onchange = () => update();
 byId("model").onchange = chooseModel;
 byId("target").onchange = chooseTarget;
 byId("token").onchange = start;
