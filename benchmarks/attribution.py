@@ -32,14 +32,14 @@ def stand_in(folder):
 def split(texts, labels):
     """The training problem of nine tenths of the texts; the features and labels of the rest."""
     scanned, held_out = scan(texts), np.arange(len(texts)) % 10 == 0
-    rows, views, tests = np.flatnonzero(~held_out), [], []
+    rows, views, tests, classes = np.flatnonzero(~held_out), [], [], int(labels.max()) + 1
     for source, ngrams in ((scanned.stream, (3, 8)), (scanned.words, (1, 2))):
         vocabulary, counts = Vocabulary.learn(source, ngrams, min_count=5)
         side = Side(counts, rows, rows)
-        how = Weighting.fit(side, labels[rows], AUTHORS, "tf", "none", "none", side.tallies[2] >= 5)
+        how = Weighting.fit(side, labels[rows], classes, "tf", "none", "none", side.tallies[2] >= 5)
         views.append((side, how, vocabulary))
         tests.append(how.apply(counts.take(np.flatnonzero(held_out))))
-    problem = Problem(*zip(*views, strict=True), labels[rows], AUTHORS, np.ones(len(rows)))
+    problem = Problem(*zip(*views, strict=True), labels[rows], classes, np.ones(len(rows)))
     return problem, side_by_side(tests), labels[held_out]
 
 
@@ -65,8 +65,11 @@ def scikit_learn(problem, test, truth):
 def main():
     arguments = parser(__doc__)
     arguments.add_argument("--only", choices=["sociolect", "scikit-learn", "folds"])
+    arguments.add_argument("--every", type=int, default=1, help="keep one author in this many")
     given = arguments.parse_args()
     texts, labels = stand_in(given.data)
+    kept = np.flatnonzero(labels % given.every == 0)
+    texts, labels = [texts[k] for k in kept], labels[kept] // given.every
     if given.only in (None, "folds"):
         with tempfile.TemporaryDirectory() as folder:
             table = Path(folder) / "stories.parquet"
@@ -78,8 +81,9 @@ def main():
             problem, test, truth = split(texts, labels)
             start = time.process_time()
             seconds, accuracy = fit(problem, test, truth)
+            cpu = time.process_time() - start
             print(
-                f"{name}: {problem.used.sum():,} features, {seconds:.1f} s, {time.process_time() - start:.1f} "
+                f"{name}: {problem.used.sum():,} features, {seconds:.1f} s, {cpu:.1f} "
                 f"CPU s, accuracy {accuracy:.1%}, {peak_gb():.1f} GB"
             )
 

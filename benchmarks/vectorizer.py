@@ -24,7 +24,8 @@ def main():
         texts = column.gather_every(step).str.normalize("NFC").to_list()
         NgramVectorizer(**SETTINGS).fit(texts[:50])  # loads the kernels
         ours, counts = timed(lambda texts=texts: NgramVectorizer(**SETTINGS).fit_transform(texts), 3)
-        line = f"{name} (1 text in {step}): {sum(map(len, texts)):,} characters, {counts.shape[1]:,} n-grams, {ours:.3f} s"
+        line = f"{name} (1 text in {step}): {sum(map(len, texts)):,} characters, "
+        line += f"{counts.shape[1]:,} n-grams, {ours:.3f} s"
         if not given.alone:
             theirs, expected = timed(lambda texts=texts: CountVectorizer(**SETTINGS).fit_transform(texts))
             if (counts != expected).nnz:

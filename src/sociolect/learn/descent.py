@@ -61,8 +61,8 @@ def _epoch(
     """One pass over the rows in ``order``; returns the largest violation.
 
     ``problems`` is (targets, costs, duals), each (rows, LANES); a cost of 0 leaves a row out of that lane.
-    ``state`` is (weights, bias, scratch). ``weights`` has a row per feature or, with a Gram matrix, holds each
-    row's score. ``slack`` gets how far beyond the margin each row is in its tightest lane.
+    ``state`` is (weights, bias, scratch). ``weights`` has a row per feature or, with a Gram matrix, holds
+    each row's score. ``slack`` gets how far beyond the margin each row is in its tightest lane.
     """
     indptr, indices, data = matrix
     targets, costs, duals = problems
@@ -118,9 +118,10 @@ def row_squares(rows: Sparse | Array) -> Array:
 def descend(
     rows: Sparse | Array, targets: Array, costs: Array, loss: int, tolerance: float, seed: int
 ) -> tuple[Array, Array]:
-    """Solve up to LANES problems, one per column of ``targets`` and ``costs``, each with a penalised intercept.
+    """Solve up to LANES problems, one per column of ``targets`` and ``costs``, with penalised intercepts.
 
-    Returns the weights (features, problems), or from a Gram matrix the duals (rows, problems); and the intercepts.
+    Returns the weights (features, problems), or from a Gram matrix the duals (rows, problems); and the
+    intercepts.
     """
     count, random = targets.shape[1], np.random.default_rng(seed)
     matrix, gram = (rows, _NO_GRAM) if isinstance(rows, Sparse) else (_NO_ROWS, rows)

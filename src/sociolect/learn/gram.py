@@ -26,14 +26,16 @@ def suits(problem: Problem) -> bool:
 
 
 @bare_kernel
-def _file(chunk: Arrays, first: int, places: Array, dense: Array, seen: Arrays, spans: Array) -> None:
+def _file(
+    chunk: Arrays, first: int, places: Array, dense: Array, seen: tuple[Array, Array], spans: Array
+) -> None:
     """Put a frequent column's entry in ``dense``, and append a rare one's to its column in ``seen``.
 
-    ``places`` (features, 2) is (-1 - dense column, 0), or the range of ``seen`` (_, rows, values) filled so far.
+    ``places`` (features, 2) is (-1 - dense column, 0), or its range so far in ``seen`` (rows, values).
     ``spans`` (entries, 2) starts as zeros; a rare entry gets its column's range, up to and with itself.
     """
     indptr, indices, data = chunk
-    _, rows, values = seen
+    rows, values = seen
     for i in range(len(indptr) - 1):
         for entry in range(indptr[i], indptr[i + 1]):
             prefetch(places, 2 * indices[min(entry + 2 * _AHEAD, len(indices) - 1)])
@@ -51,10 +53,10 @@ def _file(chunk: Arrays, first: int, places: Array, dense: Array, seen: Arrays, 
 
 
 @vector_kernel
-def _multiply(chunk: Arrays, first: int, seen: Arrays, spans: Array, gram: Array) -> None:
+def _multiply(chunk: Arrays, first: int, seen: tuple[Array, Array], spans: Array, gram: Array) -> None:
     """Multiply each rare entry with its column's earlier ones. Only the lower triangle is written."""
     indptr, _, data = chunk
-    _, rows, values = seen
+    rows, values = seen
     for i in range(len(indptr) - 1):
         products = gram[first + i]
         for entry in range(indptr[i], indptr[i + 1]):
@@ -101,7 +103,7 @@ def gram_matrix(problem: Problem) -> Array:
     places = np.column_stack([starts[:-1], starts[:-1]])
     places[frequent, 0] = -1 - np.arange(len(frequent))
     dense, gram = np.zeros((n, len(frequent)), np.float32), np.zeros((n, n), np.float32)
-    seen = starts, np.empty(starts[-1], np.uint16), np.empty(starts[-1], np.float32)
+    seen = np.empty(starts[-1], np.uint16), np.empty(starts[-1], np.float32)
     chunks = problem.chunks()
     while wave := list(islice(chunks, 4 * thread_count())):
         jobs = [(c.arrays, int(rows[0]), seen, np.zeros((len(c.data), 2), np.int64)) for rows, c in wave]

@@ -14,7 +14,7 @@ Arrays: TypeAlias = tuple[Array, Array, Array]
 
 @bare_kernel
 def _take(matrix: Arrays, rows: Array, minus: Arrays, scratch: Array, out: Arrays) -> None:
-    """Copy rows. Unless ``scratch`` (zeros, one per column) is empty, subtract ``minus`` and drop what is 0."""
+    """Copy rows. Unless ``scratch`` (a 0 per column) is empty, subtract ``minus`` and drop what is 0."""
     indptr, indices, data = matrix
     filled = 0
     for i in range(len(rows)):

@@ -50,9 +50,10 @@ def _squeeze(points: Array, offsets: Array, whitespace: Array) -> None:
 class NgramVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Count character or word n-grams as ``CountVectorizer`` does, many times faster.
 
-    Texts are composed (NFC) and nothing is masked. Words come from a tokeniser that keeps marks inside words,
-    one-letter words and unspaced scripts, unless ``tokenizer`` or ``token_pattern`` is given. ``min_df`` counts
-    texts, or the ``authors`` given to ``fit``; a float is a share. ``min_count`` is a total number of uses.
+    Texts are composed (NFC) and nothing is masked. Words come from a tokeniser that keeps marks inside
+    words, one-letter words and unspaced scripts, unless ``tokenizer`` or ``token_pattern`` is given.
+    ``min_df`` counts texts, or the ``authors`` given to ``fit``; a float is a share. ``min_count`` is a total
+    number of uses.
 
     >>> vectorizer = NgramVectorizer(analyzer="char", ngram_range=(1, 2), min_df=2)
     >>> vectorizer.fit_transform(["abab", "ab"]).toarray().tolist()
@@ -111,8 +112,8 @@ class NgramVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             )
         if not len(vocabulary):
             raise InputError(
-                f"No n-gram of {len(strings)} texts reaches min_df={self.min_df} and min_count={self.min_count}. "
-                "Lower them, or give more text."
+                f"No n-gram of {len(strings)} texts reaches min_df={self.min_df} and "
+                f"min_count={self.min_count}. Lower them, or give more text."
             )
         self.ngrams_ = vocabulary
         vars(self).pop("vocabulary_", None)

@@ -101,7 +101,7 @@ class Vocabulary:
         return states
 
     def summed(self, blocks: Sequence[Array]) -> Array:
-        """For ``add_up``: each node's weights plus those of its prefixes, from (columns, k) blocks side by side."""
+        """For ``add_up``: each node's weights plus its prefixes', from (columns, k) blocks side by side."""
         edges = np.cumsum([0, *(block.shape[1] for block in blocks)])
         sums = aligned(len(self.parent), edges[-1] + -edges[-1] % LANES)
         for block, (start, end) in zip(blocks, pairwise(edges), strict=True):
@@ -110,7 +110,7 @@ class Vocabulary:
         return sums
 
     def add_up(self, summed: Array, source: Stream | Terms, rows: Array | None = None) -> Array:
-        """``count(source, rows)`` times the weights behind ``summed``, then columns of 0. Nothing is counted."""
+        """``count(source, rows)`` times the weights behind ``summed``, then columns of 0; but faster."""
         stream = self.stream(source)
         states, offsets = self.match(stream), stream.offsets if rows is None else stream.offsets[rows]
         out = np.zeros((len(offsets) - 1, summed.shape[1]), np.float32)
@@ -193,7 +193,7 @@ class Vocabulary:
         return self._index.tails(self.parent)
 
     def pruned(self, keep: Array) -> tuple["Vocabulary", Array]:
-        """The columns for which ``keep`` is true, with the prefixes that they need; and which columns those are."""
+        """The columns for which ``keep`` is true, with the prefixes they need; and a mask of them all."""
         needed = np.zeros(len(self.parent), bool)
         needed[0] = needed[self.nodes[keep]] = True
         for depth in range(self.longest, 1, -1):
@@ -221,7 +221,7 @@ class Vocabulary:
 
     @cached_property
     def _spare_links(self) -> list[Array]:
-        """Scratch for ``count_rows``: one for each thread that has counted, so one text costs no allocation."""
+        """Scratch for ``count_rows``: one per thread that has counted, so one text allocates none."""
         return []
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:

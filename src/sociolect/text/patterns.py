@@ -4,6 +4,9 @@ Each function takes one text ``s`` of code points that is followed by at least P
 ahead needs no bounds check, and returns the end of the token that starts at ``i``, or ``i`` if there is none.
 """
 
+# A chain of comparisons compiles faster than a test against a tuple.
+# ruff: noqa: SIM109
+
 import numpy as np
 
 from sociolect.base.arrays import Array

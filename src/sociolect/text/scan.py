@@ -68,7 +68,7 @@ class Scanned:
 
 def scan(
     texts: Sequence[str],
-    settings: ScanSettings = ScanSettings(),  # noqa: B008
+    settings: ScanSettings = ScanSettings(),
     reposts: Array | None = None,
     trace: bool = False,
 ) -> Scanned:

@@ -1,5 +1,8 @@
 """The kernels that turn code points into a masked character stream and its tokens."""
 
+# A chain of comparisons compiles faster than a test against a tuple.
+# ruff: noqa: SIM109
+
 import numpy as np
 
 from sociolect.base.arrays import Array
@@ -213,9 +216,9 @@ def scan_texts(
                 end += 1
             if end == i or s[end] != 32 or s[end + 1] == 58 or s[end + 1] == 64:  # else a plain word
                 kind, end = _token(s, i, table, gap == 0 and previous <= NUMBER and not unspaced)
-            if end == i + 2 and s[end + (s[end] == 32)] == 64:  # "RT @" anywhere, or "rt @" at the start
-                if (c == 82 and s[i + 1] == 84) or (i == 1 and c == 114 and s[2] == 116):
-                    repost = quote = True
+            marker = (c == 82 and s[i + 1] == 84) or (i == 1 and c == 114 and s[2] == 116)
+            if marker and end == i + 2 and s[end + (s[end] == 32)] == 64:  # "RT @", or "rt @" at the start
+                repost = quote = True
             quote |= line_start and c == 62 and kind == PUNCT
             tallies[t, QUOTED_TOKENS] += quote
             if part & (QUOTED if quote else OWN):
