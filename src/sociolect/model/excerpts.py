@@ -1,6 +1,7 @@
 """Short pieces of held-out rows, which show how a model fares on less text than it was trained on."""
 
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def excerpts(posts: Posts, rows: Array, sizes: Array, by_posts: bool, random: np
         before, start = len(picked), int(where * (max(total - size, 0) + 1 if by_posts else total))
         for number in range(start, start + total):
             picked.append(first + number % total)
-            text = posts.texts[picked[-1]]
+            text = normalize("NFC", posts.texts[picked[-1]]).strip()  # cuts must not depend on spelling
             texts.append(text if by_posts else _stretch(text, size, inside))
             size -= 1 if by_posts else len(text)
             if size <= 0:
