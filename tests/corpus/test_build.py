@@ -199,6 +199,11 @@ def test_bad_requests_leave_no_output(cli, save, tmp_path, options, message):
     assert len(list(tmp_path.iterdir())) == 4
 
 
+def test_a_thousand_labels_are_not_listed(build):
+    rows, summary = build([{"text": "a", "label": n} for n in range(1100)], "--balance")
+    assert (rows.height, summary["labels"]) == (1100, [])
+
+
 def test_without_authors_a_split_says_that_it_is_by_row(build):
     rows, summary = build([{"text": str(n)} for n in range(10)], "--test-share", 0.2)
     assert rows.filter(pl.col("split") == "test").height == 2

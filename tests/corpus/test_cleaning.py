@@ -16,7 +16,8 @@ REWRITTEN = {
     "> only theirs": None,
     "[quote=ann]theirs[/quote] [b]mine[/b]": "mine",
     "# Title\n***a*** **b** *c* ~~d~~ `e` >!f!< ^(g) h\\_i": "Title\na b c d e f g h_i",
-    "[a (b)](https://w.example/A_(b)) [ c ] ( https : //d.example )": "a (b) https://w.example/A_(b) c https : //d.example",
+    "[a (b)](https://w.example/A_(b))": "a (b) https://w.example/A_(b)",
+    "[ c ] ( https : //d.example )": "c https : //d.example",
     "try\n```\nx = 1\n```\nthen<br><i>this</i>": "try\nthen\nthis",
     "@a @b @c @d hi @e": "@a @b hi @e",
 }

@@ -97,6 +97,7 @@ def test_reddit(save, shape):
         ("Title\n\nBody", "007", False, False),
         ("Only a title", "bob", True, False),
     ]
+    assert read(path, skip_bad=True, where=["Subreddit=europe", "score=1"]).height == 2
     assert frame.columns[-3:] == ["community", "flair", "stance"]
     assert frame.row(0)[-3:] == ("europe", "Netherlands", "for")
 

@@ -109,7 +109,7 @@ def test_cells_of_a_sheet_become_strings(save):
 
 def test_two_sheets_of_texts_need_a_choice(save):
     path = save("a.xlsx", workbook(spring=[["text"], ["a"]], autumn=[["text"], ["b"]]))
-    with pytest.raises(InputError, match="spring, autumn.*--sheet"):
+    with pytest.raises(InputError, match=r"spring, autumn.*--sheet"):
         read(path)
     assert read(path, sheet="Autumn")["text"].to_list() == ["b"]
 
@@ -146,6 +146,11 @@ def test_a_column_that_starts_late_has_a_place_in_every_batch(save, tiny_memory)
     batches = list(Source.of(path).batches())
     assert len(batches) > 3
     assert pl.concat(batches)[[0, -1]].rows() == [("a", ["x"], None), ("b", ["x", "y"], "1")]
+
+
+def test_wide_records_keep_the_order_of_their_keys(save):
+    record = {"text": "a"} | {f"q{number}": number for number in range(50)}
+    assert read(save("a.jsonl", [record] * 2)).columns == list(record)
 
 
 def test_choosing_columns_and_rows(save):

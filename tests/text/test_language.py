@@ -53,5 +53,5 @@ def test_the_kernels_agree_with_py3langid(monkeypatch):
 
 
 def test_an_unknown_code_lists_the_known_ones():
-    with pytest.raises(InputError, match="no language code 'dutch'.* nl,"):
+    with pytest.raises(InputError, match=r"no language code 'dutch'.* nl,"):
         check_language("dutch")

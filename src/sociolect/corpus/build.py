@@ -241,12 +241,17 @@ def _count(
 ) -> None:
     nothing = pl.Series(dtype=pl.String).clear(frame.height)
     label, part = as_text(frame[target]) if target else nothing, frame["split"] if is_split else nothing
-    groups = pl.DataFrame({"label": label, "part": part, WHO: frame[WHO]}).partition_by("label", "part")
-    for group in groups if len(who) <= _MOST_LABELS else ():
-        if group.height:
+    if len(who) <= _MOST_LABELS:
+        who |= {name: Distinct() for name in label.unique().head(_MOST_LABELS + 1) if name not in who}
+    if len(who) > _MOST_LABELS:  # such as authors: too many to list
+        rows.clear()
+    elif frame.height:
+        for group in pl.DataFrame({"label": label, "part": part, WHO: frame[WHO]}).partition_by(
+            "label", "part"
+        ):
             name = group["label"][0]
             rows[name, group["part"][0]] += group.height
-            who.setdefault(name, Distinct()).add(group[WHO])
+            who[name].add(group[WHO])
 
 
 def _refuse_empty(funnel: Funnel, source: Source) -> None:

@@ -32,7 +32,8 @@ Where: TypeAlias = Sequence[str] | Mapping[str, Any] | None
 # What platforms call the columns of our table.
 _ALIASES = {"body": "text", "full_text": "text", "content": "text", "subreddit": "community"}
 _ALIASES |= {"author_flair_text": "flair"}
-_USUAL = {"author", "handle", "community", "flair", "lang", "repost", "reply", "visibility", "client"}
+_EXPORTED = "text author id time repost reply community flair handle lang client visibility hashtags links"
+_USUAL = {name: name for name in _EXPORTED.split()} | _ALIASES
 _LABEL_FLAGS = ("--target", "--by")
 
 
@@ -173,7 +174,7 @@ class Source:
         self, path: str, tally: Tally, need_text: bool, columns: dict[str, None], glance: bool = False
     ) -> Iterator[tuple[str, pl.DataFrame]]:
         asked = [*self.fields, *filter(None, [self.author]), *(condition.column for condition in self.where)]
-        fields = tuple(folded(name) if folded(name) in _USUAL else name for name in asked)
+        fields = tuple(_USUAL.get(folded(name), name) for name in asked)
         choices = {"fields": fields, "sheet": self.sheet, "glance": glance}
         with opened(path, self.encoding, self.text or "text", tally, **choices) as file:
             kind, rows, any_frame = self.format or detect(file), 0, False

@@ -22,6 +22,7 @@ HELD_BYTES = 96 << 20  # a stream up to this size stays in memory
 FRAME_BYTES = 32 << 20
 _BUCKETS = 256
 _ROWS_A_BUCKET = 50_000
+_FINER = 100
 _DEEPEST = 3
 
 
@@ -132,8 +133,15 @@ def by_key(batches: Iterable[pl.DataFrame], key: str) -> Iterator[pl.DataFrame]:
 
 def in_order(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """The rows of all the frames, sorted by ``POSITION``. Rows of one position keep their order."""
-    for group, _ in _buckets(frames, lambda frame: frame[POSITION] // _ROWS_A_BUCKET):
-        yield pl.concat(group).sort(POSITION, maintain_order=True)
+    return _in_order(frames, _ROWS_A_BUCKET)
+
+
+def _in_order(frames: Iterable[pl.DataFrame], width: int) -> Iterator[pl.DataFrame]:
+    for group, size in _buckets(frames, lambda frame: frame[POSITION] // width):
+        if size > HELD_BYTES and width > 1:  # joined authors crowd into the first positions
+            yield from _in_order(group, max(width // _FINER, 1))
+        else:
+            yield pl.concat(group).sort(POSITION, maintain_order=True)
 
 
 def _by_key(frames: Iterable[pl.DataFrame], key: str, depth: int) -> Iterator[pl.DataFrame]:

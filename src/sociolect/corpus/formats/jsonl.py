@@ -13,6 +13,7 @@ from sociolect.base.errors import InputError
 from sociolect.corpus.columns import LABELS
 from sociolect.corpus.formats.records import (
     Record,
+    first_records,
     is_sound,
     item_records,
     line_records,
@@ -95,6 +96,8 @@ def _parsed(block: bytes, names: list[str] | None) -> pl.DataFrame | None:
 
 def _inferred(block: bytes) -> pl.DataFrame:
     frame = pl.read_ndjson(block, infer_schema_length=None)
+    first = [name for record in first_records(block[: 1 << 20], 1) for name in record if name in frame]
+    frame = frame[list(dict.fromkeys([*first, *frame.columns]))]  # Polars shuffles the keys of a wide record
     kinds = frame.schema.items()
     lists = {name for name, kind in kinds if isinstance(kind, pl.List) and not kind.inner.is_nested()}
     schema = pl.Schema({name: LABELS if name in lists else pl.String for name in frame.columns})

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from sociolect.base.errors import InputError
-from sociolect.corpus.columns import LABELS, as_text, conformed
+from sociolect.corpus.columns import LABELS, as_text, conformed, find
 from sociolect.corpus.opening import Input, as_one_string
 
 _LABEL = r"(?:^|[ \t])__label__[^ \t]+"
@@ -72,10 +72,9 @@ def _text_and_labels(frame: pl.DataFrame, format: str) -> tuple[pl.Series, pl.Se
         raise InputError(
             f"{format} lines hold one column of labels. Use a single --target, or write a table."
         )
-    text = as_text(frame["text"]) if "text" in frame else frame.get_column("author", default=None)
-    if text is None:
-        raise InputError(f"{format} lines need a column called text. Write a table instead.")
-    return _one_line(text), conformed(frame.select(names[0]), {names[0]: LABELS})[:, 0]
+    if (text := find(frame.columns, "text")) is None:
+        raise InputError(f"{format} lines need a row for each text, in a column called text. Write a table.")
+    return _one_line(as_text(frame[text])), conformed(frame.select(names[0]), {names[0]: LABELS})[:, 0]
 
 
 def _one_line(column: pl.Series) -> pl.Series:

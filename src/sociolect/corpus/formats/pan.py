@@ -12,7 +12,7 @@ from xml.parsers import expat
 import polars as pl
 
 from sociolect.base.errors import InputError
-from sociolect.corpus.columns import as_text
+from sociolect.corpus.columns import as_text, find
 from sociolect.corpus.formats.header import distinct
 from sociolect.corpus.opening import BATCH_BYTES, MAX_NESTING, Input, opened
 
@@ -137,7 +137,9 @@ def _name_of(values: Iterable[str], taken: list[str], otherwise: str = "variety"
 def pan_writer(folder: Path) -> Iterator[Callable[[pl.DataFrame], None]]:
     """A folder of ``<author id lang type gender/>`` files. It appears only if the block finishes."""
     frames: list[pl.DataFrame] = []
-    yield lambda frame: frames.append(frame.select(pl.selectors.matches(r"^(author|lang|prediction(_.+)?)$")))
+    yield lambda frame: frames.append(
+        frame.select(pl.selectors.matches(r"^((?i:author)|lang|prediction(_.+)?)$"))
+    )
     answers = _answers(pl.concat(frames) if frames else pl.DataFrame())
     scratch = folder.resolve().with_name(f".{os.urandom(6).hex()}.{folder.name}")
     try:
@@ -157,9 +159,10 @@ def pan_writer(folder: Path) -> Iterator[Callable[[pl.DataFrame], None]]:
 
 def _answers(frame: pl.DataFrame) -> pl.DataFrame:
     predictions = [as_text(column) for column in frame if column.name.startswith("prediction")]
-    if not predictions or "author" not in frame or frame["author"].is_duplicated().any():
+    name = find(frame.columns, "author")
+    if not predictions or name is None or frame[name].is_duplicated().any():
         raise InputError("PAN answers need one prediction for each author. Use predict with --per author.")
-    authors = as_text(frame["author"]).fill_null("")
+    authors = as_text(frame[name]).fill_null("")
     for author in authors.filter(~authors.str.contains(r"^\w[\w.@ -]*$")):
         raise InputError(f"The author {author!r} cannot be the name of a PAN file. Write a table instead.")
     columns = [authors.alias("id"), *([as_text(frame["lang"])] if "lang" in frame else [])]

@@ -78,5 +78,7 @@ class Funnel:
         examples = self.steps[name].examples
         if len(examples) < _EXAMPLES:
             removed = frame["text"].filter(~mask).drop_nulls().head(_EXAMPLES - len(examples))
-            examples += removed.str.slice(0, _EXAMPLE_CHARACTERS).to_list()
+            for text in removed:
+                cut = "…" * (len(text) > _EXAMPLE_CHARACTERS)
+                examples.append(" ".join(text[:_EXAMPLE_CHARACTERS].split()) + cut)
         return left

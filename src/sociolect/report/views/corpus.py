@@ -17,6 +17,7 @@ _CLEANING = {
     "markup": "markup removed",
     "mentions": "leading mentions beyond two removed",
 }
+_JUDGED_BY_TEXT = ("templates", "short", "duplicates", "near duplicates", "language", "author's language")
 Row = dict[str, Any]
 
 
@@ -95,7 +96,7 @@ def _funnel(corpus: Corpus, steps: list[Row]) -> Iterator[Block]:
 
 
 def _label_tables(corpus: Corpus, labels: list[Row]) -> Iterator[Block]:
-    if corpus.target or corpus.plan.shares:
+    if labels and (corpus.target or corpus.plan.shares):
         hidden = {"label": not corpus.target, "authors": not any(corpus.authors.values())}
         keys = [key for key in labels[0] if not hidden.get(key)]
         yield Table(
@@ -130,7 +131,8 @@ def _details(corpus: Corpus, communities: list[Row]) -> Iterator[Block]:
             total=shared.height,
             terminal=False,
         )
-    removed = [[name, text] for name, step in corpus.funnel.steps.items() for text in step.examples]
+    steps = corpus.funnel.steps
+    removed = [[name, text] for name in steps if name in _JUDGED_BY_TEXT for text in steps[name].examples]
     if removed and not corpus.plan.pseudonyms:
         yield Table(
             title="Examples of what was removed", columns=["step", "text"], rows=removed, terminal=False
@@ -155,9 +157,9 @@ def _method(corpus: Corpus) -> list[str]:
     plan, lines = corpus.plan, ["Steps ran in the order shown, so each counts only what reached it."]
     if plan.community_languages:
         lines.append(
-            f"A community's language is that of {SAMPLE_POSTS} of its posts; whoever posts there is a member. "
+            f"A community's language is that of {SAMPLE_POSTS} of its posts, and its members post there. "
             f"Others come from the {SHARED} communities in {plan.kept_language} with the most members."
         )
-    if plan.shares and any(corpus.authors.values()):
+    if plan.shares and len(corpus.funnel.steps["read"].authors.sorted()):
         lines.append("The split is by author, within each label.")
     return lines
