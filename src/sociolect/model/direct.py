@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import sqrt
 
 import numpy as np
 
 from sociolect.base.arrays import Array
+from sociolect.base.kernel import bare_kernel
 from sociolect.features.posts import Posts
 from sociolect.features.views import symbols
 from sociolect.model.recipe import View
@@ -15,6 +17,17 @@ from sociolect.ngrams.vocabulary import Vocabulary
 _MOST_WEIGHTS = 1 << 25  # a second copy of a larger table costs more than it saves
 
 
+@bare_kernel
+def _add_terms(sums: Array, rooted: Array, scores: Array) -> None:
+    classes = scores.shape[1]
+    for row in range(len(scores)):
+        for term in range(len(rooted)):
+            used = 1 + term * (classes + 1)
+            scale = 1 / sqrt(sums[row, used]) if rooted[term] and sums[row, used] > 0 else 1.0
+            for k in range(classes):
+                scores[row, k] += scale * sums[row, used + 1 + k]
+
+
 @dataclass(frozen=True)
 class Direct:
     """All terms of one view, as one vector to add per symbol."""
@@ -22,28 +35,24 @@ class Direct:
     view: View
     vocabulary: Vocabulary
     summed: Array  # columns: the known n-grams, then for each term its used n-grams and its classes
-    rooted: tuple[bool, ...]  # for each term
-    classes: int
+    rooted: Array  # bool for each term
 
     @classmethod
-    def of(cls, view: View, vocabulary: Vocabulary, terms: Sequence[Term], classes: int) -> "Direct":
+    def of(cls, view: View, vocabulary: Vocabulary, terms: Sequence[Term]) -> "Direct":
         blocks = [np.ones((len(vocabulary), 1), np.float32)]
         for term in terms:
             scales = term.weighting.weights[:, None]
             weights = term.table.rows(slice(None))
             weights *= scales
             blocks += [scales != 0, weights]
-        rooted = tuple(term.weighting.norm == "root" for term in terms)
-        return cls(view, vocabulary, vocabulary.summed(blocks), rooted, classes)
+        rooted = np.array([term.weighting.norm == "root" for term in terms], bool)
+        return cls(view, vocabulary, vocabulary.summed(blocks), rooted)
 
     def add(self, posts: Posts, scores: Array) -> Array:
         """Add this view's part to ``scores``; return how many known n-grams each row has."""
         read = symbols(posts, self.view.stream)
         sums = self.vocabulary.add_up(self.summed, read.source, None if read.per_row else posts.rows)
-        for term, rooted in enumerate(self.rooted):
-            first = 2 + term * (self.classes + 1)
-            own = sums[:, first : first + self.classes]
-            scores += own / np.sqrt(np.maximum(sums[:, first - 1 : first], 1)) if rooted else own
+        _add_terms(sums, self.rooted, scores)
         return sums[:, 0]
 
 
@@ -62,5 +71,5 @@ def shortcuts(scoring: Sum | Stack, readers: Mapping[str, Reader]) -> tuple[dict
             )
             and not any(name in other.views for other in scoring.others)
         ):
-            direct[name] = Direct.of(reader.view, reader.vocabulary, terms, classes)
+            direct[name] = Direct.of(reader.view, reader.vocabulary, terms)
     return direct, replace(scoring, terms=tuple(term for term in scoring.terms if term.view not in direct))
