@@ -14,6 +14,7 @@ ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file that `sociole
 Dev = Annotated[str | None, Option(metavar="FILE", help="Hold these rows out, in place of folds.")]
 Group = Annotated[str | None, Option(metavar="COL", help="Keep rows with one value on one side of a split.")]
 Folds = Annotated[str | None, Option(metavar="N|COL", help="A number of folds, or a column of your own.")]
+Metric = Annotated[str, Option(metavar="macro_f1|accuracy", help="The score to go by.")]
 Per = Annotated[str | None, Option(metavar="text|author", help="The unit that gets a label.")]
 OneTarget = Annotated[str | None, Option(metavar="NAME", help="Which target, of a model with several.")]
 Beside = Annotated[

@@ -42,13 +42,13 @@ def cross_validate(plan: Plan, setup: Setup) -> dict[str, list[HeldOut]]:
             prepared = prepare(targets[0], setup.recipe)
         forget_scans(prepared.posts)
         parts = run_jobs(on_shared_counts, (prepared, setup.seed), plan.splits, "Cross-validating")
-        return {targets[0].target: [_joined(parts)]}
+        return {targets[0].target: [joined(parts)]}
     targets[0].keys  # noqa: B018  (made once, before the splits need them)
     forget_scans(targets[0].posts)
     folds = run_jobs(from_scratch, (targets, setup), plan.splits, "Cross-validating")
     return {
         data.target: [
-            _joined([fold[share][data.target] for fold in folds]) for share in range(len(setup.shares))
+            joined([fold[share][data.target] for fold in folds]) for share in range(len(setup.shares))
         ]
         for data in targets
     }
@@ -107,7 +107,7 @@ def outcomes_of(
     )
 
 
-def _joined(parts: Sequence[HeldOut]) -> HeldOut:
+def joined(parts: Sequence[HeldOut]) -> HeldOut:
     names = ("rows", "probabilities", "predicted", "amounts", "whole")
     arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
     return HeldOut(**arrays, dropped=sum(part.dropped for part in parts))

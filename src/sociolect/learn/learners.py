@@ -135,11 +135,19 @@ class Scorer(Protocol):
         """(rows, classes) for weighted features with the problem's columns."""
 
 
+def _function(name: str) -> Any:
+    module, attribute = choose(LEARNERS, name, "learner").split(".")
+    return getattr(import_module(f"{__package__}.{module}"), attribute)
+
+
+def settings_of(name: str) -> dict[str, inspect.Parameter]:
+    """The settings that the named learner takes."""
+    return dict(list(inspect.signature(_function(name)).parameters.items())[1:])
+
+
 def learner(name: str, settings: Mapping[str, Any]) -> Callable[[Problem], Linear | Scorer]:
     """The named learner with its settings checked and bound."""
-    module, attribute = choose(LEARNERS, name, "learner").split(".")
-    function = getattr(import_module(f"{__package__}.{module}"), attribute)
-    known = dict(list(inspect.signature(function).parameters.items())[1:])
+    function, known = _function(name), settings_of(name)
     for key, value in settings.items():
         if key not in known:
             raise InputError(

@@ -24,6 +24,9 @@ _LATEX = str.maketrans(
         "−": "$-$",
         "±": r"$\pm$",
         "×": r"$\times$",
+        "↑": r"$\uparrow$",
+        "↓": r"$\downarrow$",
+        "†": r"$^\dagger$",
         "≤": r"$\leq$",
         "≥": r"$\geq$",
     }
