@@ -76,9 +76,10 @@ def combine(batches: Iterable[Batch], *, loose: bool = False) -> Bots:
     with closing(Spool()) as examples:
         whole = _joined(batches, examples)
         ranks = whole.accounts[POSITION].to_numpy()
-        wide = numbers = group_numbers(linked(whole.sketches, LOOSE, ranks), ranks)
-        if not loose and wide.any():
-            numbers = group_numbers(linked(whole.sketches, CLOSE, ranks), ranks)
+        order = np.argsort(ranks)
+        wide = numbers = group_numbers(linked(whole.sketches, LOOSE, order), ranks)
+        if not loose:
+            numbers = group_numbers(linked(whole.sketches, CLOSE, order[wide[order] > 0]), ranks)
         accounts = _ranked(whole.accounts.with_columns(row=np.arange(len(ranks)), group=numbers))
         groups = describe(accounts, whole.sketches, examples)
     if whole.duplicates:

@@ -49,7 +49,7 @@ def group_numbers(families: Array, ranks: Array) -> Array:
 def describe(
     accounts: pl.DataFrame, sketches: Mapping[str, Sketch], examples: Iterable[pl.DataFrame]
 ) -> tuple[Group, ...]:
-    """The groups of ``accounts`` (row, author, group), with members and examples in the order of that frame."""
+    """The groups of ``accounts`` (row, author, group), with members and examples in its order."""
     members = accounts.select("row", "author", "group").drop_nulls("group")
     if members.is_empty():
         return ()
@@ -80,7 +80,7 @@ def describe(
 
 
 def _sharing(sketch: Sketch, numbers: Array) -> tuple[Array, pl.DataFrame]:
-    """Per group, the share of entries that two members have; and how many have each entry of the first bins."""
+    """Per group, the share of entries that two members have; and how many have each of the first ones."""
     grouped = np.flatnonzero(numbers[sketch.rows])
     rows, size = sketch.rows[grouped], numbers.max() + 1
     groups, shared, filled = numbers[rows], np.zeros(size), np.zeros(size)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sociolect.base.arrays import Array
+from sociolect.base.arrays import Array, offsets_of, run_sums, stretches
 from sociolect.base.kernel import bare_kernel
 from sociolect.features.posts import Posts
 from sociolect.features.sketches import EMPTY, FEWEST_POSTS, RECYCLED, Sketch
 from sociolect.features.timelines import timelines
+from sociolect.ngrams.vocabulary import Vocabulary
+from sociolect.text.scan import ScanSettings, scan
 
 
 @dataclass(frozen=True)
@@ -26,34 +28,74 @@ class Likeness:
 
 # The second test: in how many posts, and what share of all matches, nothing is recycled.
 _FRESH_POSTS, _FRESH_SHARE = 9, 0.65
+_SEARCHED_BINS = 96  # alike sketches agree in so many bins that one is nearly always among these
 CLOSE = {"phrases": Likeness(0.4), "reposts": Likeness(0.25, 8), "stretches": Likeness(0.15, 8)}
 LOOSE = {"phrases": Likeness(0.04), "reposts": Likeness(0.1), "stretches": Likeness(0.1)}
 
+# A token is rare if at most this many accounts, and this share of them, use it.
+_RARE_USERS, _RARE_SHARE, _FEWEST_RARE = 40, 0.03, 8
+_COSINES, _LARGEST_SHARE = (0.09, 0.15, 0.3), 0.1
+_BLOCK_TOKENS = 1 << 17
+
 
 def account_families(posts: Posts) -> Array:
-    """A number for each row, from 0 in order of appearance. Near-identical accounts share one.
+    """A number for each row, from 0. Near-identical accounts share one.
 
-    One stock phrase or one viral post is never enough to join two accounts.
+    Those are accounts with overlapping posts, and accounts that draw on the same rare words, hashtags and
+    mentions, as those of one operator do. One stock phrase or one viral post never joins two accounts.
     """
-    families: Array = np.unique(linked(timelines(posts).sketches, LOOSE), return_inverse=True)[1]
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    rows = np.arange(len(posts))
+    firsts = linked(timelines(posts).sketches, LOOSE, rows)
+    most = np.bincount(firsts, minlength=1).max() + _LARGEST_SHARE * len(posts)
+    ones, others, cosines = _rare_word_pairs(posts)
+    # Where a community shares its jargon, chains of pairs would make it one family; then ask for more.
+    for least in (*_COSINES, np.inf):
+        ends = np.append(rows, ones[cosines >= least]), np.append(firsts, others[cosines >= least])
+        graph = coo_array((np.ones(len(ends[0]), bool), ends), (len(posts), len(posts)))
+        families: Array = connected_components(graph, directed=False)[1].astype(np.int64)
+        if np.bincount(families, minlength=1).max() <= most:
+            break
     return families
 
 
-def linked(
-    sketches: Mapping[str, Sketch], rules: Mapping[str, Likeness], ranks: Array | None = None
-) -> Array:
-    """For each row, the first row that a chain of alike pairs leads to: itself if there is none.
+def _rare_word_pairs(posts: Posts) -> tuple[Array, Array, Array]:
+    """Pairs of rows that share rare tokens, with their cosine. Each such token makes few pairs."""
+    from scipy.sparse import csr_array
 
-    A row is compared with two others for each bin: the first and the latest that have the same entry there.
-    ``ranks`` gives the order in which rows count as first, where that is not the order they come in.
+    tokens = scan(posts.texts, ScanSettings("all", ("mentions", "hashtags"))).tokens
+    counts = Vocabulary.learn(tokens, (1, 1), rows=posts.rows)[1]
+    users = np.bincount(counts.indices, minlength=counts.width)
+    is_rare = users[counts.indices] <= min(_RARE_USERS, _RARE_SHARE * len(posts))
+    sizes, columns = run_sums(is_rare, counts.indptr), counts.indices[is_rare].astype(np.int64)
+    rare = csr_array(
+        (np.ones(len(columns), np.int32), columns, offsets_of(sizes)), (len(posts), counts.width)
+    )
+    by_token, pairs = rare.T.tocsr(), []
+    for start, end in stretches(rare.indptr, _BLOCK_TOKENS):
+        shared = (rare[start:end] @ by_token).tocoo()
+        cosines = shared.data / np.sqrt(sizes[shared.row + start] * sizes[shared.col])
+        kept = (shared.data >= _FEWEST_RARE) & (cosines >= _COSINES[0])
+        pairs.append((shared.row[kept] + start, shared.col[kept], cosines[kept]))
+    ones, others, cosines = map(np.concatenate, zip(*pairs, strict=True))
+    return ones, others, cosines
+
+
+def linked(sketches: Mapping[str, Sketch], rules: Mapping[str, Likeness], among: Array) -> Array:
+    """For each row, the lowest row that a chain of alike pairs leads to: itself if there is none.
+
+    The rows ``among`` are taken in that order. For each searched bin, a row is compared with two others at
+    most: the first and the latest that have the same entry there.
     """
     size = next(iter(sketches.values())).size
     parents, seen = np.arange(size), np.empty(128, np.uint8)
     for kind, rule in rules.items():
         rows, entries = sketches[kind].rows, sketches[kind].entries
-        order = np.arange(len(rows)) if ranks is None else np.argsort(ranks[rows])
-        table = np.empty((2 << len(rows).bit_length(), 3), np.int32)
-        for start in range(0, entries.shape[1], 16):  # a cache line of bins at a time
+        order = np.searchsorted(rows, among[np.isin(among, rows)])
+        table = np.empty((2 << len(order).bit_length(), 3), np.int32)
+        for start in range(0, min(entries.shape[1], _SEARCHED_BINS), 16):  # a cache line of bins at a time
             for column in np.ascontiguousarray(entries[order, start : start + 16].T):
                 table.fill(-1)
                 _link(column, order, rows, entries, (rule.overlap, rule.posts), table, seen, parents)
@@ -75,8 +117,8 @@ def _alike(a: Array, b: Array, rule: tuple[float, int], seen: Array) -> bool:
     """``seen`` is scratch, with a bit for each way in which a post's tag was met."""
     same = 0
     for i in range(len(a)):
-        same += ((a[i] ^ b[i]) < 256) & (a[i] != EMPTY)
-    if same < FEWEST_POSTS:
+        same += (np.uint32(a[i] ^ b[i]) < np.uint32(256)) & (a[i] != np.uint32(EMPTY))
+    if same < min(rule[1], _FRESH_POSTS):
         return False
     for tag in range(len(seen)):
         seen[tag] = 0

@@ -14,7 +14,7 @@ from sociolect.text.scanner import HASHTAG, MENTION, NUMBER, PUNCT, URL, WORD
 
 # Counts per post, after one for each kind of token.
 CAPITALISED, CHARACTERS, RETWEETED, OPENS_WITH_MENTION, OPENS_IN_LOWER_CASE, ENDS_WITH_LINK = range(9, 15)
-# Hashes per post: every token, the words alone, the layout, the first two words, the last two, the first host.
+# Hashes per post: all tokens, the words alone, the layout, the first two words, the last two, the first host.
 WHOLE, WORDING, LAYOUT, OPENING, ENDING, HOST = range(6)
 MEMORY = 100  # a repeat is of one of this many earlier posts, so a long timeline is not more repetitive
 # In a script without spaces each character is a word, and four of them are no distinctive phrase.

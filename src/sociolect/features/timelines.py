@@ -111,7 +111,7 @@ def _read(posts: Posts, rows: Array) -> Timelines:
 def _in_order(posts: Posts, rows: Array) -> tuple[Array, Array]:
     """The texts of these rows by time, and their new rows. Posts with no time keep their order, last."""
     span, texts, rows = slice(rows[0], rows[-1]), np.arange(rows[0], rows[-1]), rows - rows[0]
-    kept = np.fromiter(map(bool, map(str.strip, posts.texts[span])), bool, len(texts))
+    kept = np.fromiter(map(str.strip, posts.texts[span]), bool, len(texts))
     if posts.reposts is not None:  # some exports give a repost no text
         kept |= posts.reposts[span]
     if posts.times is not None:

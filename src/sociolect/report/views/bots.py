@@ -58,8 +58,8 @@ def _finding(result: Bots, scored: pl.DataFrame) -> str:
         ranking = f"No account has the {MIN_POSTS} posts that a score needs."
     else:
         ranking = (
-            f"Of {_counted(scored.height, 'account')} with enough posts, {scored['author'][0]} ranks first with "
-            f"{scored['score'][0]:.1f} points; the median is {scored['score'].median():.1f}."
+            f"Of {_counted(scored.height, 'account')} with enough posts, {scored['author'][0]} ranks first "
+            f"with {scored['score'][0]:.1f} points; the median is {scored['score'].median():.1f}."
         )
     if not result.groups:
         return f"{ranking} No accounts are near copies of each other."
@@ -103,7 +103,7 @@ def _groups(result: Bots) -> Iterator[Block]:
     medians = dict(members.agg(pl.col("score").median()).iter_rows())
     yield Table(
         title="Groups of alike accounts",
-        caption="A share counts what at least one other member has too. Likeness is a lead, not proof of a plan.",
+        caption="A share counts what another member has too. Likeness is a lead, not proof of a plan.",
         columns=["group", "accounts", "median score", "they share", "members"],
         rows=[
             [group.number, len(group.authors), medians[group.number], group.shares, listed(group.authors, 2)]
@@ -181,8 +181,8 @@ def _signals(scored: pl.DataFrame) -> Iterator[Table]:
 
 def _method(result: Bots, scored: pl.DataFrame) -> list[str]:
     method = [
-        f"The score adds up points for {len(SIGNALS)} signals, from 0 to {MOST_POINTS:g}. It uses no labels and "
-        "no model. People who schedule their posts also score high, and automation need not be abuse.",
+        f"The score adds up points for {len(SIGNALS)} signals, from 0 to {MOST_POINTS:g}. It uses no "
+        "labels. People who schedule their posts also score high, and automation need not be abuse.",
         "The fingerprint gives each post one of 24 codes (Kosmajac 2020). The five diversity measures count "
         "its 1- to 4-grams.",
     ]
