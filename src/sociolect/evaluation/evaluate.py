@@ -251,10 +251,9 @@ def _rows(sample: Sample, unit: str, reason: str) -> Rows:
     if sample.per is not None:
         return sample.rows()
     try:
-        rows = replace(sample, per=unit).rows()
+        return replace(sample, per=unit).rows().because(reason)
     except InputError:
         return sample.rows()
-    return replace(rows, targets=[replace(data, reason=reason) for data in rows.targets])
 
 
 def _giveaways(data: Dataset, settings: TextSettings) -> list[Giveaway]:

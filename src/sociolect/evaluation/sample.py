@@ -72,6 +72,11 @@ class Sample:
             np.maximum.at(codes, of_text, cells.codes)
             if not cells.sets:
                 raise InputError(f"No text has a label in {data.target!r}. Name the column of true labels.")
+            if ((cells.codes != codes[of_text]) & (cells.codes >= 0)).any():  # in sets too rare to be classes
+                if self.per == "author":
+                    raise InputError(f"{data.target} varies within an author. Use the unit 'text'.")
+                reason = f"{data.target} varies within an author"
+                return replace(self, per="text").rows().because(reason)
             truths[data.target] = replace(cells, codes=codes)
         return Rows(made, truths)
 
@@ -89,6 +94,10 @@ class Rows:
     truths: dict[
         str, Cells
     ]  # as the user gave them; a dataset's classes may stand in for rare sets of labels
+
+    def because(self, reason: str) -> "Rows":
+        """With another reason for the unit."""
+        return replace(self, targets=[replace(data, reason=reason) for data in self.targets])
 
 
 def writers_of(data: Dataset) -> Array:

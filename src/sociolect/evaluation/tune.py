@@ -102,7 +102,7 @@ def tune(
     optuna = require("optuna", "tune")
     plan = plans(sample, seed, start.blend.families)[0]
     data = plan.rows.targets[0]
-    guiding, unseen = _divided(data, plan.splits, seed)
+    guiding, unseen = divided(data, plan.splits, seed)
     search, suited = _Search(plan, guiding, metric, seed, began), prepare(data, start).recipe
     before = search.seconds
     search.score(start, start.name)
@@ -154,7 +154,7 @@ def _explore(optuna: Any, search: _Search, start: Recipe, until: float, trials: 
             advance(round(search.seconds) - round(now))
 
 
-def _divided(data: Dataset, splits: list[Split], seed: int) -> tuple[list[Split], list[Split]]:
+def divided(data: Dataset, splits: list[Split], seed: int) -> tuple[list[Split], list[Split]]:
     """The splits that guide the search, and those for the estimate, whose authors the first never meet."""
     owners, folds = data.owners, sorted({split.fold for split in splits})
     if len(folds) > 2:

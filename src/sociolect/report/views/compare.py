@@ -162,7 +162,7 @@ def _grid(result: Comparison) -> Table | None:
     return Table(
         title=f"{METRICS[result.metric][0].upper()}{METRICS[result.metric][1:]} by {' and '.join(keys)}",
         caption=f"In percent, on {shape if first.folds else 'the test set'}. Against the top of the column, and that "
-        f"against the first: ↑ ↓ significant by McNemar's test{', † by Wilcoxon’s' * bool(first.folds)}; "
+        f"against the first: ↑ ↓ significant by McNemar's test{', † by the Wilcoxon test' * bool(first.folds)}; "
         f"{tested} comparisons, {_CORRECTED[result.correction]}.{' N: features.' * counted}",
         columns=[keys[0], *next(iter(cells.values()))],
         rows=[[name, *row.values()] for name, row in cells.items()],
