@@ -126,9 +126,12 @@ class Table:
 
 
 def _largest(weights: Array, most: int) -> Sparse:
-    """At most ``most`` weights; those that tie with the largest one left out go too."""
-    sizes = np.abs(weights)
-    kept = np.flatnonzero(sizes > (np.partition(sizes, -most - 1)[-most - 1] if len(sizes) > most else 0))
+    """About the ``most`` largest weights: where that is many, an even sample of them sets the bar."""
+    sizes, step = np.abs(weights), max(most // 8192, 1)
+    sample, above = sizes[::step], most // step
+    kept = np.flatnonzero(
+        sizes > (np.partition(sample, -above - 1)[-above - 1] if len(sample) > above else 0)
+    )
     return Sparse(
         np.array([0, len(kept)]), kept.astype(np.uint32), weights[kept].astype(np.float32), len(weights)
     )
