@@ -34,7 +34,7 @@ def test_authors_come_best_first_with_the_probability_of_predict_and_the_evidenc
     for author, evidence in frame["author", "evidence"].rows()[:3]:
         spans = pl.DataFrame(model("author").explain(posts_by(author, NEW), label="south").spans)
         words = spans.group_by(pl.col("text").str.to_lowercase()).agg(pl.sum("weight"), pl.len())
-        best = words.sort("weight", descending=True).rows()[:5]
+        best = words.sort(pl.col("weight") / pl.col("len").sqrt(), descending=True).rows()[:5]
         assert evidence == "; ".join(f"“{word}”" + f" ×{uses}" * (uses > 1) for word, _, uses in best)
 
 

@@ -56,11 +56,12 @@ def _words(posts: Posts, quoted: bool, weights: Array, owners: Array) -> tuple[A
         weights = weights * (words.tokens.chars[words.tokens.starts] != CONTENT_MASK)
     width, whose = len(lexicon) + 1, owners[owners_of(posts.rows)][words.texts].astype(np.int64)
     keys, pairs, uses = np.unique(whose * width + numbers, return_inverse=True, return_counts=True)
-    totals = np.bincount(pairs, weights)
-    best = _strongest(keys // width, totals)
+    # By totals alone, full stops and "the" would head every long history.
+    strengths = np.bincount(pairs, weights) / np.sqrt(uses)
+    best = _strongest(keys // width, strengths)
     spelled = zip(lexicon.take(keys[best] % width).strings(), uses[best].tolist(), strict=True)
     names = [_times(f"{'quoted ' * quoted}“{readable(word)}”", count) for word, count in spelled]
-    return keys[best] // width, totals[best], names
+    return keys[best] // width, strengths[best], names
 
 
 def _entries(posts: Posts, reader: Reader, weights: Array, owners: Array) -> tuple[Array, Array, list[str]]:

@@ -75,7 +75,9 @@ def _method(result: "Ranking") -> list[str]:
             "The model labels single texts, so an author's probability is the mean over their posts: the "
             "share of them that is expected to have the label. With few posts it can be extreme by chance."
         )
-    method.append("Evidence lists the words and measures that add most to the score; ×3 means three uses.")
+    method.append(
+        "Evidence lists what adds most to the score, with very frequent words discounted; ×3 is three uses."
+    )
     if not ranker.toward.exact:
         rest = "show its linear part alone" if ranker.toward.terms else "have no evidence listed"
         method.append(f"{OCCLUSION} It was done for the first {ranker.occluded:,}; the others {rest}.")
