@@ -29,7 +29,8 @@ def ours(folder):
     for system in json.loads(printed)["systems"]:
         test, folds = system["test"], system["folds"]
         print(
-            f"{system['name']:36} test {100 * test['score']:.2f} (p {test['mcnemar_p'] or 1:.3f}, {test['verdict']})"
+            f"{system['name']:36} test {100 * test['score']:.2f} "
+            f"(p {test['mcnemar_p'] or 1:.3f}, {test['verdict']})"
             f"  folds {100 * folds['score']:.2f} (p {folds['wilcoxon_p'] or 1:.3f})"
         )
     return seconds
@@ -60,7 +61,8 @@ def peer(folder, weights):
             predicted = make_pipeline(features, learner).fit(texts[train], labels[train]).predict(texts[test])
             times.append(time.perf_counter() - start)
             print(
-                f"{weight} {name}: {times[-1]:.2f} s, macro F1 {f1_score(labels[test], predicted, average='macro'):.4f}"
+                f"{weight} {name}: {times[-1]:.2f} s, "
+                f"macro F1 {f1_score(labels[test], predicted, average='macro'):.4f}"
             )
     fits = len(TABLE_2_21) * len(LEARNERS) * (FOLDS + 1)
     seconds = sum(times) / len(times) * fits

@@ -12,7 +12,7 @@ MARKERS = {
 
 
 def villages(authors=8, posts=6, seed=0, signal=0.25, prefix="w", noise=0.0):
-    """``authors`` for each village. Markers make up the share ``signal`` of words, ``noise`` of them misplaced."""
+    """``authors`` for each village. A share ``signal`` of words are markers, ``noise`` of them misplaced."""
     random, rows = np.random.default_rng(seed), []
     every = [word for words in MARKERS.values() for word in words]
     for place, (village, markers) in enumerate(MARKERS.items()):

@@ -33,7 +33,8 @@ def less_text(
     shares: Sequence[float], outcomes: Sequence[Outcomes], by_posts: bool, seed: int
 ) -> Iterator[Check]:
     for share, own in zip(shares[1:], outcomes[1:], strict=True):
-        size = f"{np.median(own.amounts if own.amounts is not None else 0):,.0f} {'posts' if by_posts else 'characters'}"
+        assert own.amounts is not None
+        size = f"{np.median(own.amounts):,.0f} {'posts' if by_posts else 'characters'}"
         yield Check(
             f"text_1_in_{1 / share:.0f}",
             f"1/{1 / share:.0f} of the text (about {size})",

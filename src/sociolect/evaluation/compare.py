@@ -127,8 +127,8 @@ def compare(
 
     ``recipes`` are crossed with ``vary``, such as ``{"global": ["none", "mi"], "learner": ["nb", "svm"]}``.
     ``predictions`` maps names to labels made elsewhere. ``test`` marks the texts of a test set, which the
-    predictions are then for; with it, ``folds`` may be 0. ``correction`` is "holm", "fdr" or "none". The other
-    arguments are those of ``evaluate``.
+    predictions are then for; with it, ``folds`` may be 0. ``correction`` is "holm", "fdr" or "none".
+    The other arguments are those of ``evaluate``.
     """
     rules, given = Rules(metric, correction, seed), predictions or {}
     if isinstance(recipes, Mapping):

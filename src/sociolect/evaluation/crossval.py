@@ -125,7 +125,7 @@ def only_rows(data: Dataset, rows: Array) -> Dataset:
 
 
 def _training_posts(data: Dataset, split: Split) -> tuple[Posts, Array, int]:
-    """The training rows' posts without those that are also held out, the rows left, and the number dropped."""
+    """The training posts that are not also held out, the rows left, and the number of posts dropped."""
     bounds = data.posts.rows
     held = data.keys[ranges(bounds[split.test], np.diff(bounds)[split.test])]
     training, copies = np.isin(owners_of(bounds), split.train), np.isin(data.keys, held)

@@ -1,21 +1,30 @@
 """Tokens that nearly give a label away, such as the hashtag by which its texts were collected."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sociolect.base.arrays import Array, offsets_of, owners_of, run_sums
 from sociolect.base.errors import listed
-from sociolect.features.posts import Posts, function_lexicon
+from sociolect.features.posts import TextSettings, function_lexicon
 from sociolect.model.counting import Counted, counted
 from sociolect.model.dataset import Dataset
-from sociolect.model.members import Prepared
-from sociolect.model.recipe import View
+from sociolect.model.recipe import Recipe, View
 from sociolect.ngrams.sparse import Sparse
 from sociolect.stats.ranking import Curve
 from sociolect.text.chars import readable
 
+_WITH_CONTENT = (
+    "tokens",
+    "words",
+    "chars",
+    "cased-chars",
+    "content-words",
+    "content-stems",
+    "stems",
+    "lemmas",
+)
 _ENTRIES = 1_500_000  # of the count matrix that are read; beyond that, rows are sampled
 _ROWS_OF_A_CLASS = 40  # that a sample keeps at least
 _FEWEST_WRITERS = 5
@@ -39,18 +48,19 @@ class Giveaway:
         return self.strength >= 0.7 or (self.precision >= 0.98 and self.strength >= 0.55)
 
 
-def giveaways_of(prepared: Prepared) -> list[Giveaway]:
-    """From the counts that training made anyway, where they include single words."""
-    if prepared.recipe.text.mask_content:
+def giveaways_of(data: Dataset, recipe: Recipe, views: Iterable[Counted] = ()) -> list[Giveaway]:
+    """Those that ``recipe`` can read. ``views`` are counts at hand, used if they have single words."""
+    if recipe.text.mask_content or not any(view.stream in _WITH_CONTENT for view in recipe.views.values()):
         return []
-    for view in prepared.views.values():
-        if view.reader.view.stream in ("tokens", "words") and view.reader.view.ngrams[0] == 1:
-            return giveaways(prepared.data, prepared.posts, view)
-    return giveaways(prepared.data, prepared.posts) if prepared.extent.letters.any() else []
+    words = (
+        own for own in views if own.reader.view.stream in _WITH_CONTENT[:2] and own.reader.view.ngrams[0] == 1
+    )
+    return giveaways(data, recipe.text, next(words, None))
 
 
-def giveaways(data: Dataset, posts: Posts, view: Counted | None = None) -> list[Giveaway]:
+def giveaways(data: Dataset, settings: TextSettings, view: Counted | None = None) -> list[Giveaway]:
     """The strongest first. Function words are left out: they are the evidence that one hopes for."""
+    posts = replace(data.posts, settings=settings)
     view = view or counted(data, posts, View("tokens"))
     vocabulary, rows = view.reader.vocabulary, _sampled(data, view.counts)
     assert vocabulary is not None
@@ -123,7 +133,7 @@ def _by_column(matrix: Sparse) -> Sparse:
 
 
 def _rule(uses: Sparse, has: Array, writers: Array, bar: float) -> tuple[float, float, float] | None:
-    """Precision, recall and strength at the best threshold on one token's rate, unless chance would do as well."""
+    """Precision, recall and strength at the best threshold on a token's rate; None if chance does as well."""
     curve, prior = Curve.of(uses.data, has[uses.indices]), float(has.mean())
     precisions, recalls = curve.precision(), curve.hits / has.sum()
     merits = _f_beta(precisions, recalls)

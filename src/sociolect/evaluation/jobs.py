@@ -20,7 +20,7 @@ mapper: ContextVar[Mapper | None] = ContextVar("mapper", default=None)
 def run_jobs(
     work: Callable[[S, T], R], shared: S, jobs: Sequence[T], name: str, threaded: bool = False
 ) -> list[R]:
-    """``threaded`` runs jobs side by side. Others take turns, as each has threads of its own and much memory."""
+    """``threaded`` runs jobs side by side. Others take turns, as each has threads of its own."""
     with task(name, len(jobs)) as advance:
 
         def counted(result: R) -> R:

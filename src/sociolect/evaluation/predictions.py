@@ -30,7 +30,7 @@ class Predictions:
     def of(
         cls, given: Any, sample: Sample, name: str = "The predictions", among: Array | None = None
     ) -> "Predictions":
-        """``given`` is a table as ``predict`` writes, or labels for each text or author. It covers the texts ``among``."""
+        """From a table as ``predict`` writes, or a label for each text or author, of the texts ``among``."""
         among = np.arange(len(sample.texts)) if among is None else among
         table = {key: as_list(column, "predictions") for key, column in by_name(given).items()}
         if not hasattr(given, "columns") and not hasattr(given, "keys"):
@@ -162,7 +162,7 @@ def _matched(table: dict[str, list[Any]], sample: Sample, among: Array, name: st
 
 
 def _by_text(theirs: list[Any], ours: list[str], name: str) -> Array:
-    """Texts are compared by letters and digits, as writers escape or flatten the rest. Copies pair up in order."""
+    """Only letters and digits count, as formats escape or flatten the rest. Copies pair up in order."""
 
     def keyed(texts: list[Any]) -> pl.DataFrame:
         keys = as_text(pl.Series("key", texts, strict=False)).fill_null("").str.replace_all(r"[\W_]+", "")

@@ -56,7 +56,7 @@ class Sample:
         )
 
     def rows(self, cuts: Sequence[Array] = ()) -> "Rows":
-        """The rows that get a label. An author whose texts differ in one of ``cuts`` is a row for each part."""
+        """The rows that get a label. An author whose texts differ in one of ``cuts`` gives several."""
         owners = np.arange(len(self.texts)) if self.authors is None else author_codes(self.authors)
         made = self._datasets(self.authors, self.per)
         of_text = owners if made[0].unit == "author" else np.arange(len(owners))

@@ -27,7 +27,7 @@ FIRST_TRIALS: tuple[dict[str, Any], ...] = (
 
 
 def suggest(trial: Any, start: Recipe) -> Recipe:
-    """One learner, drawn by an Optuna trial. Views come from a short list, so that trials share their counts."""
+    """One learner, drawn by an Optuna trial. Views come from a short list, so trials share counts."""
     pick = trial.suggest_categorical
     name = pick("learner", list(_SETTINGS))
     key, low, high = _SETTINGS[name]

@@ -1,4 +1,4 @@
-"""The outer splits of an evaluation. Every labelled row is tested once, by a model that never met its author."""
+"""The outer splits: every labelled row is tested once, by a model that never met its author."""
 
 from dataclasses import dataclass, replace
 from math import ceil
@@ -57,7 +57,7 @@ class Plan:
             return []
         names = listed((data.labels.names[code] for code in np.unique(lost)), most=6)
         return [
-            f"{len(lost):,} rows count as wrong because their label was never on their training side: {names}."
+            f"{len(lost):,} rows count as wrong, as their label was never on their training side: {names}."
         ]
 
 

@@ -47,7 +47,7 @@ def standings(
     correction: str = "holm",
     seed: int = 0,
 ) -> list[Standing]:
-    """``baselines`` has the number of the system that each is tested against, and ``folds`` the fold of each row."""
+    """``baselines`` has the system that each is tested against, and ``folds`` the fold of each row."""
     resampling, authors = Resampling.of(outcomes[0].authors, seed), outcomes[0].authors
     draws = [resampled(own, metric, resampling) for own in outcomes]
     parts = [folds == fold for fold in np.unique(folds)]

@@ -31,7 +31,7 @@ class Answered:
 def answer_all(
     systems: Sequence[Prepared], splits: Sequence[Split], seed: int, name: str
 ) -> list[list[Answered]]:
-    """For each system, its answers in each split. They carry no probabilities, which would cost inner folds."""
+    """For each system, its answers in each split. There are no probabilities: those cost inner folds."""
     together: dict[Hashable, list[int]] = {}
     for number, prepared in enumerate(systems):
         together.setdefault(_features_key(prepared) or number, []).append(number)

@@ -108,7 +108,8 @@ def _holder(source: Source, frame: pl.DataFrame, labels: set[str]) -> str:
     if len(found) != 1:
         choices = f"It could be {listed(found)}" if found else f"Its columns are {listed(frame.columns, 30)}"
         raise InputError(
-            f"It is unclear which column of {source.name} has the true labels. {choices}. Pass one with --target."
+            f"It is unclear which column of {source.name} has the true labels. {choices}. "
+            "Pass one with --target."
         )
     return found[0]
 

@@ -71,7 +71,7 @@ def _judged(model: Model, prepared: Prepared, held: HeldOut) -> Iterator[Judged]
         yield Judged(
             Scores.of(outcomes),
             classifier.card["split"],
-            () if coarse else giveaways_of(prepared),
+            () if coarse else giveaways_of(data, prepared.recipe, prepared.views.values()),
             by_amount=by_amount(held.amounts, classes[chosen] == classes[truth]),
             dropped_copies=held.dropped,
         )

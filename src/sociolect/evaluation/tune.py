@@ -120,10 +120,13 @@ def tune(
     recipes = {start.name: start} | ({"tuned": search.tried[best][0]} if best else {})
     outcomes = [search.outcomes(recipe, unseen) for recipe in recipes.values()]
     judged = standings(outcomes, [None, 0][: len(recipes)], np.zeros(len(outcomes[0])), metric, seed=seed)
-    about = f"{METRICS[metric]} {judged[-1].score:.1%} on {len(outcomes[0]):,} {data.unit}s that the search did not see"
-    short = f"The budget left no time to search: one run of {start.name} takes {cost:.0f} s. Give at least {10 * cost + 1:.0f}."
+    about = f"{METRICS[metric]} {judged[-1].score:.1%} on {len(outcomes[0]):,} {data.unit}s"
+    short = f"The budget left no time to search. Give at least {before + 8 * cost + 1:.0f} seconds."
     return Tuning(
-        replace(search.tried[best][0], description=f"Tuned for {data.target}: {about}."),
+        replace(
+            search.tried[best][0],
+            description=f"Tuned for {data.target}: {about} that the search did not see.",
+        ),
         metric,
         tuple(trial for _, trial in search.tried),
         best,

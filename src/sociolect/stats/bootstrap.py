@@ -34,7 +34,7 @@ class Resampling:
         return sums
 
     def sums_by(self, codes: Array, size: int, values: Array | None = None) -> Array:
-        """(draws, size): the sum of the values, or the number of rows, with each code. The code -1 is left out."""
+        """(draws, size): the sum of the values, or the number of rows, with each code other than -1."""
         cells = self.blocks * (size + 1) + codes % (size + 1)
         table = np.bincount(cells, values, self.draws.shape[1] * (size + 1)).reshape(-1, size + 1)
         sums: Array = self.draws @ table[:, :-1]
@@ -56,7 +56,7 @@ def interval(draws: Array) -> Interval:
 
 
 def share_interval(draws: Array, authors: int) -> Interval:
-    """As ``interval``. Resamples of all right or all wrong never differ, so those get the exact binomial bound.
+    """As ``interval``. Resamples of all right or all wrong never differ, so those get the binomial bound.
 
     >>> share_interval(np.ones(100), 10)
     (0.691503, 1.0)

@@ -8,7 +8,8 @@ from sociolect.base.arrays import Array
 def mcnemar(first: Array, second: Array, authors: Array | None = None) -> float:
     """From whether each system got each row right.
 
-    An author's rows are not independent, so they change sides together. With one row each, this is McNemar's test.
+    An author's rows are not independent, so they change sides together.
+    With one row each, this is McNemar's test.
 
     >>> round(mcnemar(np.array([True] * 6 + [False]), np.array([False] * 7)), 5)
     0.03125

@@ -53,6 +53,7 @@ def evaluate(
     from sociolect.corpus.write import check_output
     from sociolect.evaluation import evaluate as evaluation
     from sociolect.evaluation import tables
+    from sociolect.evaluation.judging import Questions
     from sociolect.evaluation.predictions import Predictions
     from sociolect.model.stored import load
 
@@ -63,7 +64,7 @@ def evaluate(
         raise InputError(
             "Say what to evaluate: --model MODEL, --predictions FILE, or --target COL to cross-validate."
         )
-    questions = evaluation.Questions(answering.asking(), unseen, label, base_rate, precision, audit, seed)
+    questions = Questions(answering.asking(), unseen, label, base_rate, precision, audit, seed)
     source, held = reading.source(data), reading.source([test]) if test else None
     check_output(run.report, [*source.paths, *filter(None, [model, predictions, test])], "html")
     how = tables.Splitting(folds, group, held, per, separator, 0 if test else 5)

@@ -72,7 +72,7 @@ def _finding(result: Comparison, target: str) -> str:
     if best.baseline is None:
         worse = sum(entry.baseline == best.name and entry.standing.verdict == "worse" for entry in entries)
         return f"{finding} It is the baseline; significantly worse than it: {worse} of {len(entries) - 1}."
-    judged = "a significant gain" if own.verdict == "better" else "which could be chance"
+    judged = "a significant gain" if own.verdict == "better" else "which is not significant"
     return f"{finding} That is {100 * own.difference:.2f} points above {best.baseline}, {judged}."
 
 
@@ -82,6 +82,7 @@ def _p(value: float) -> Cell:
 
 def listing(entries: Sequence[Entry], part: str, metric: str, title: str) -> Table:
     """A row for each system."""
+    counted = len({entry.features for entry in entries}) > 1
     several = len({entry.baseline for entry in entries}) > 2
     rows = []
     for entry in entries:
@@ -97,13 +98,14 @@ def listing(entries: Sequence[Entry], part: str, metric: str, title: str) -> Tab
                 and f"{100 * own.difference:+.2f} ({low:+.2f} to {high:+.2f}) {_ARROWS[own.verdict]}".strip(),
                 "McNemar p": _p(own.mcnemar_adjusted),
                 "Wilcoxon p": _p(own.wilcoxon_adjusted),
-                "features": entry.features,
+                "features": entry.features if counted else None,
             }
         )
     columns = [column for column in rows[0] if any(row[column] is not None for row in rows)]
     return Table(
         title=f"Scores {title}",
-        caption=f"In percent, against {'each baseline' if several else entries[0].name}. ↑ ↓: significant by McNemar's test.",
+        caption=f"In percent, against {'each baseline' if several else entries[0].name}. "
+        "↑ ↓: significant by McNemar's test.",
         columns=columns,
         rows=[[row[column] for column in columns] for row in rows],  # type: ignore[misc]
         formats={METRICS[metric]: ".2f"},
@@ -153,17 +155,15 @@ def _grid(result: Comparison) -> Table | None:
         row[column] = _cell(entry)
         if counted:
             row[f"N {column}"] = entry.features
-    first, tested = entries[0], sum(entry.baseline is not None for entry in entries)
-    shape = (
-        "the test set (pooled folds ± their standard deviation)"
-        if first.test
-        else "pooled folds ± their standard deviation"
-    )
+    first, metric = entries[0], METRICS[result.metric]
+    shape = "the pooled folds ± their standard deviation"
+    if first.test:
+        shape = "the test set" + f", then in brackets on {shape}" * bool(first.folds)
+    marks = "↑ ↓: significant by McNemar's test" + "; †: by Wilcoxon's" * bool(first.folds)
     return Table(
-        title=f"{METRICS[result.metric][0].upper()}{METRICS[result.metric][1:]} by {' and '.join(keys)}",
-        caption=f"In percent, on {shape if first.folds else 'the test set'}. Against the top of the column, and that "
-        f"against the first: ↑ ↓ significant by McNemar's test{', † by the Wilcoxon test' * bool(first.folds)}; "
-        f"{tested} comparisons, {_CORRECTED[result.correction]}.{' N: features.' * counted}",
+        title=f"{metric[0].upper()}{metric[1:]} by {' and '.join(keys)}",
+        caption=f"In percent, on {shape}. Each cell is tested against the top of its column, and the top row "
+        f"against its first cell. {marks}, {_CORRECTED[result.correction]}.{' N: features.' * counted}",
         columns=[keys[0], *next(iter(cells.values()))],
         rows=[[name, *row.values()] for name, row in cells.items()],
     )
@@ -174,15 +174,14 @@ def _method(result: Comparison) -> list[str]:
     lines += [f"Estimate{f' of {t}' * (len(result.splits) > 1)}: {s}." for t, s in result.splits.items() if s]
     tests = sum(entry.baseline is not None for entry in result.entries) // len(result.splits)
     lines.append(
-        f"Tests are exact and two-sided, at 5%, {_CORRECTED[result.correction]}; comparisons for a target: {tests}. "
-        "McNemar's test compares the rows that each system gets right, and like the intervals it keeps an "
-        "author's rows together."
+        f"Tests are exact and two-sided, at 5%, {_CORRECTED[result.correction]} "
+        f"({tests} for each target). McNemar's test compares the rows that each system gets right, and like "
+        "the intervals it keeps an author's rows together."
     )
     if (own := result.entries[0].folds) and (folds := len(own.fold_scores)):
         weak = 2.0 ** (1 - folds) * (tests if result.correction == "holm" else 1) >= LEVEL
         lines.append(
             "Wilcoxon's test compares the scores of the folds."
-            + f" With {folds} folds and this correction it cannot reach 5%; use more folds or --correction fdr."
-            * weak
+            + " Here it cannot reach 5%; use more folds, or --correction fdr." * weak
         )
     return lines

@@ -11,7 +11,13 @@ import numpy as np
 from sociolect.evaluation.result import Evaluation, Judged
 from sociolect.evaluation.scores import Scores
 from sociolect.report.summary import Block, Cell, Facts, Later, Summary, Table
-from sociolect.report.views.evaluate_extras import audit_blocks, detection_blocks, extra_data, extra_finding
+from sociolect.report.views.evaluate_extras import (
+    audit_blocks,
+    detection_blocks,
+    extra_data,
+    extra_finding,
+    giveaway_blocks,
+)
 
 _FIGURES = (
     "accuracy",
@@ -34,13 +40,14 @@ def summarize(result: Evaluation, brief: bool = False) -> Summary:
         own = [
             _headline(judged.scores),
             *detection_blocks(judged.detection),
-            *audit_blocks(judged, result.audited),
+            *audit_blocks(judged),
             Later(make=partial(_page, result, judged, "charts")),
             *(replace(table, terminal=table.terminal and not brief) for table in _tables(judged.scores)),
+            *giveaway_blocks(judged, result.audited),
             Later(make=partial(_page, result, judged, "texts")),
         ]
         blocks += [_titled(block, result, judged) for block in own]
-    by_target = {judged.target: _data(judged) for judged in result.targets}
+    by_target = {judged.target: _data(judged, result.audited) for judged in result.targets}
     return Summary(
         title=f"Evaluation of {', '.join(by_target)}",
         finding=" ".join(_finding(result, judged) for judged in result.targets),
@@ -67,10 +74,10 @@ def _finding(result: Evaluation, judged: Judged) -> str:
     scores, outcomes = judged.scores, judged.scores.outcomes
     whole = "" if outcomes.labels.members is None else "the whole set of "
     return (
-        f"{'Adapted to the batch, ' * result.adapted}{whole}{judged.target} is right for {scores.accuracy:.1%} of "
-        f"{len(outcomes):,} held-out {result.unit}s (macro F1 {scores.macro_f1:.1%}), against "
-        f"{scores.baseline:.1%} for always answering {outcomes.labels.names[outcomes.majority]}."
-        f"{extra_finding(judged)}"
+        f"{'Adapted to the batch, ' * result.adapted}{whole}{judged.target} is right for "
+        f"{scores.accuracy:.1%} of {len(outcomes):,} held-out {result.unit}s "
+        f"(macro F1 {scores.macro_f1:.1%}), against {scores.baseline:.1%} for always answering "
+        f"{outcomes.labels.names[outcomes.majority]}.{extra_finding(judged)}"
     )
 
 
@@ -154,7 +161,7 @@ def _method(result: Evaluation) -> list[str]:
     return list(dict.fromkeys([*lines, *result.notes]))
 
 
-def _data(judged: Judged) -> dict[str, Any]:
+def _data(judged: Judged, audited: bool) -> dict[str, Any]:
     scores, outcomes = judged.scores, judged.scores.outcomes
     return {
         "target": judged.target,
@@ -177,5 +184,5 @@ def _data(judged: Judged) -> dict[str, Any]:
         ],
         "by_amount": judged.by_amount,
         "giveaways": [asdict(one) for one in judged.giveaways if one.is_glaring],
-        **extra_data(judged),
+        **extra_data(judged, audited),
     }

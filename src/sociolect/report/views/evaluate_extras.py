@@ -81,8 +81,8 @@ def detection_blocks(found: Detection | None) -> Iterator[Block]:
     yield Table(
         title="Thresholds",
         caption=f"Hits and false alarms are per 1,000 screened, of whom {1000 * rate:.3g} have the label; "
-        f"at worst is the end of a 95% interval. Thresholds apply to the probabilities of `{scale}`. They were "
-        "chosen on these rows, so expect a little less.",
+        f"at worst is the end of a 95% interval. Thresholds apply to the probabilities of `{scale}`. "
+        "They were chosen on these rows, so expect a little less.",
         columns=columns,
         rows=rows,
         formats=dict(zip(columns, [".0%", ".3g", ".1%", ".1f", ".1f", ".1f"], strict=True)),
@@ -100,18 +100,18 @@ def _named(giveaways: Sequence[Giveaway]) -> list[Giveaway]:
     return [one for one in giveaways if one in kept]
 
 
-def audit_blocks(judged: Judged, audited: bool) -> Iterator[Block]:
+def audit_blocks(judged: Judged) -> Iterator[Block]:
     if judged.audit:
         names = ["as evaluated", *(check.description for check in judged.audit)]
         scores = [judged.scores, *(check.scores for check in judged.audit)]
         bounds = [own.intervals["macro_f1"] for own in scores]
+        changes = [None, *(100 * (own.macro_f1 - judged.scores.macro_f1) for own in scores[1:])]
         yield Table(
             title="Audit",
             columns=["condition", "accuracy", "macro F1", "interval", "change in F1"],
             rows=[
-                [name, own.accuracy, own.macro_f1, f"{low:.1%} to {high:.1%}"]
-                + [None if own is judged.scores else 100 * (own.macro_f1 - judged.scores.macro_f1)]
-                for name, own, (low, high) in zip(names, scores, bounds, strict=True)
+                [name, own.accuracy, own.macro_f1, f"{low:.1%} to {high:.1%}", change]
+                for name, own, (low, high), change in zip(names, scores, bounds, changes, strict=True)
             ],
             formats={"accuracy": ".1%", "macro F1": ".1%", "change in F1": "+.1f"},
         )
@@ -124,6 +124,9 @@ def audit_blocks(judged: Judged, audited: bool) -> Iterator[Block]:
             x_label="macro F1",
             percent=True,
         )
+
+
+def giveaway_blocks(judged: Judged, audited: bool) -> Iterator[Block]:
     if tokens := _named([one for one in judged.giveaways if audited or one.is_glaring]):
         yield Table(
             title="Tokens that give the label away",
@@ -135,7 +138,7 @@ def audit_blocks(judged: Judged, audited: bool) -> Iterator[Block]:
         )
 
 
-def extra_data(judged: Judged) -> dict[str, Any]:
+def extra_data(judged: Judged, audited: bool) -> dict[str, Any]:
     data: dict[str, Any] = {}
     if found := judged.detection:
         curve = curve_series("", found.curve)
@@ -149,7 +152,8 @@ def extra_data(judged: Judged) -> dict[str, Any]:
             "precision_recall_curve": {"recall": curve.x, "precision": curve.y},
             "thresholds": found.thresholds,
         }
-    if judged.audit:
+    if audited:
+        data["audit_tokens"] = _named(judged.giveaways)
         data["audit"] = {
             check.name: {
                 "description": check.description,

@@ -13,8 +13,11 @@ from sociolect.model.markers import in_context, markers
 from sociolect.model.model import Model
 from sociolect.report.summary import Bars, Block, Estimates, Facts, Heatmap, Lines, Passage, Passages, Series
 from sociolect.report.views.evaluate_extras import curve_series
+from sociolect.report.views.explain import chance
+from sociolect.report.views.explain_markers import marker_name
 from sociolect.stats.metrics import reliability
 from sociolect.stats.ranking import Curve
+from sociolect.stats.shares import shares
 
 _MOST_IN_A_HEATMAP, _MOST_CURVES = 80, 6
 _MOST_LABELS, _MARKERS, _SEARCHED_CHARS = 20, 4, 150_000
@@ -51,19 +54,25 @@ def charts(result: Evaluation, judged: Judged) -> Iterator[Block]:
     if outcomes.probabilities is not None and judged.detection is None:
         yield _curves(scores)
     if len(judged.by_amount) > 1:
-        unit = result.model().classifier(judged.target).card["amount_unit"] if result.model else "characters"
-        yield Lines(
-            title="Score against amount of text",
-            series=[
-                Series(
-                    "accuracy", *([row[key] for row in judged.by_amount] for key in ("amount", "accuracy"))
-                )
-            ],
-            x_label=unit,
-            y_label="accuracy",
-            log_x=True,
-            percent=True,
-        )
+        yield _by_amount(result, judged)
+
+
+def _by_amount(result: Evaluation, judged: Judged) -> Lines:
+    amounts, accuracies = ([row[key] for row in judged.by_amount] for key in ("amount", "accuracy"))
+    marks = (np.arange(row["rows"]) < round(row["accuracy"] * row["rows"]) for row in judged.by_amount)
+    bins = [shares(own[:, None], np.ones(len(own))) for own in marks]
+    low, high = [float(own.low[0]) for own in bins], [float(own.high[0]) for own in bins]
+    return Lines(
+        title="Score against amount of text",
+        caption="The band is a 95% interval that takes rows as independent.",
+        series=[Series("accuracy", amounts, accuracies, low, high)],
+        x_label=result.model().classifier(judged.target).card["amount_unit"]
+        if result.model
+        else "characters",
+        y_label="accuracy",
+        log_x=True,
+        percent=True,
+    )
 
 
 def _confusion(scores: Scores) -> Heatmap:
@@ -175,7 +184,7 @@ def _markers(model: Model, judged: Judged, reader: _Reader) -> Iterator[Passage]
             spans.append((len(text) + context.start, len(text) + context.end, 1.0))
             text += context.text.replace("\n", " ").replace("\r", " ") + "\n"
         if shown:
-            listing = " · ".join(marker.text + " (quoted)" * marker.quoted for marker in found[name])
+            listing = " · ".join(map(marker_name, found[name]))
             yield Passage(f"{name}: {listing}", text.rstrip(), spans)
 
 
@@ -189,7 +198,7 @@ def _mistakes(outcomes: Outcomes, reader: _Reader) -> Iterator[Passage]:
         )
         yield Passage(
             f"{who}{names[outcomes.truth[row]]}, taken for {names[outcomes.predicted[row]]} "
-            f"at {outcomes.confidence[row]:.0%}",
+            f"at {chance(outcomes.confidence[row])}",
             text[:_MISTAKE_CHARS] + "…" * (len(text) >= _MISTAKE_CHARS),
         )
 

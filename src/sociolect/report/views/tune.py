@@ -12,7 +12,8 @@ _SHOWN = 8
 
 def summarize(result: Tuning) -> Summary:
     metric, start, final = METRICS[result.metric], result.unseen[0], result.unseen[-1].standing
-    estimate = f"On {result.unseen_rows:,} {result.unit}s that the search did not see, its {metric} is {final.score:.1%}"
+    estimate = f"On {result.unseen_rows:,} {result.unit}s that the search did not see, "
+    estimate += f"its {metric} is {final.score:.1%}"
     if result.best:
         judged = "a significant difference" if final.verdict else "a difference that could be chance"
         finding = (
@@ -52,7 +53,8 @@ def summarize(result: Tuning) -> Summary:
         blocks=blocks,
         method=[
             f"Split: {result.split}. One part was kept from the search, with its authors, for the estimate.",
-            f"Tried {len(ranked):,} recipes in {result.seconds:.0f} s. Wrote {result.path}; pass it to train with --recipe.",
+            f"Tried {len(ranked):,} recipes in {result.seconds:.0f} s. "
+            f"Wrote {result.path}; pass it to train with --recipe.",
         ],
         warnings=result.warnings,
         data={
