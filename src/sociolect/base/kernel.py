@@ -5,12 +5,15 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 from numba.extending import register_jitable
 
 from sociolect.base.progress import note
 
 F = TypeVar("F", bound=Callable[..., Any])
+# A cast for kernels, where ``int`` leaves an unsigned number unsigned and mixing the two gives a float.
+signed = cast(Callable[[Any], int], np.int64)
 
 
 def _compiled(function: F, **options: Any) -> F:
