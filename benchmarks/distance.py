@@ -75,9 +75,7 @@ def speed(data):
         seconds, peak = command("distance", file, "--by", "label", "--quiet", *flags)
         print(f"{title}: {seconds:.1f} s, {peak:.2f} GB", flush=True)
     seconds, _ = timed(lambda: distances(posts["text"], posts["label"], bootstrap=0), 2)
-    print(
-        f"Python, matrix alone: {seconds:.1f} s; scikit-learn and NumPy: {timed(lambda: peer(posts))[0]:.1f} s"
-    )
+    print(f"Python, matrix: {seconds:.1f} s; scikit-learn and NumPy: {timed(lambda: peer(posts))[0]:.1f} s")
 
 
 if __name__ == "__main__":

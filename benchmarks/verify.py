@@ -87,6 +87,8 @@ def show(title, batches):
 
 def stories(background, judged, size, seed):
     story = Sample(("",), np.array([3000]))
+    rng = np.random.default_rng(seed)
+    judged = {name: own.take(rng.permutation(len(own.texts))) for name, own in judged.items()}
     cases = line_up(judged, Sample(("",) * (size // 3000), np.full(size // 3000, 3000)), story, seed)
     same = cases.writers[:, None] == np.arange(len(cases.names))
     return judge(background, cases.impostors, cases.probes, same, seed)

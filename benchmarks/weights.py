@@ -18,9 +18,7 @@ def measure(name, posts):
     def weighing(weighter):
         return timed(lambda: weighter.fit_transform(counts, labels), 2)[0]
 
-    print(
-        f"{name}: {counts.shape}, {counts.nnz:,} entries, {len(set(labels))} classes; counting {counting:.3f} s"
-    )
+    print(f"{name}: {counts.shape}, {counts.nnz:,} cells, {len(set(labels))} classes; count {counting:.3f} s")
     print("  global:", *(f"{scheme} {weighing(TermWeighter(scheme)):.3f}" for scheme in GLOBAL_WEIGHTS))
     print("  local:", *(f"{local} {weighing(TermWeighter(local=local)):.3f}" for local in LOCAL_WEIGHTS))
     print(f"  TfidfTransformer: {weighing(TfidfTransformer()):.3f}", flush=True)

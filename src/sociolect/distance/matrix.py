@@ -85,7 +85,7 @@ def distances(
         measure = MEASURES[setting.method](grouped.count(setting), setting)
         matrix = measure.matrix()
     merges = tree.linkage(matrix)
-    resamples = _affordable(measure) if bootstrap is None else bootstrap
+    resamples = 0 if len(names) < 3 else _affordable(measure) if bootstrap is None else bootstrap
     support, nearest_support = _support(measure, matrix, merges, resamples, seed)
     return Distances(
         names=names,

@@ -10,12 +10,11 @@ from functools import cached_property
 import numpy as np
 
 from sociolect.base.arrays import Array
-from sociolect.base.kernel import bare_kernel
+from sociolect.base.kernel import bare_kernel, vector_kernel
 from sociolect.base.threads import in_threads, thread_count
 from sociolect.distance.groups import Counts
 from sociolect.distance.settings import Setting
 from sociolect.features.global_weights import cng_terms
-from sociolect.learn.nearest_profile import cng_term
 
 SHORTEST_PROFILE = 300  # a profile of a few letters would look like everyone's
 _ABSENT = 2.0**30
@@ -56,7 +55,7 @@ def _rank(
             slots[np.uint64(counts[i])] += 1
 
 
-@bare_kernel
+@vector_kernel
 def _compare(
     indptr: Array, ranked: tuple[Array, Array, Array], by_rank: bool, rows: Array, table: Array, out: Array
 ) -> None:
@@ -72,11 +71,13 @@ def _compare(
         for b in range(a):
             cut = min(lengths[a, 0], lengths[b, 0])
             other = columns[indptr[b] : indptr[b] + min(cut, lengths[b, 1])]
-            theirs, credit = frequencies[indptr[b] :], 0.0
+            theirs, limit, credit = frequencies[indptr[b] :], np.float32(cut), 0.0
             for rank in range(len(other)):
-                place, frequency = table[other[rank], 0], table[other[rank], 1]
-                loss = abs(place - rank) / cut if by_rank else cng_term(frequency, theirs[rank]) / 8
-                credit += (place < cut) * (1 - loss)
+                place, f, g = table[other[rank], 0], table[other[rank], 1], theirs[rank]
+                # An eighth of the CNG term, spelled out so that it stays in single precision.
+                gap = (f - g) / (f + g)
+                loss = abs(place - np.float32(rank)) / limit if by_rank else np.float32(0.5) * gap * gap
+                credit += np.float32(place < limit) * (np.float32(1) - loss)
             out[a, b] = out[b, a] = 1 - 2 * credit / (min(cut, len(own)) + len(other))
         for column in own:
             table[column, 0] = _ABSENT
@@ -116,7 +117,7 @@ class Profiles:
             ranks[side, columns[entries]] = np.arange(len(entries))
             shares[side, columns[entries]] = frequencies[entries]
         held = shares > 0
-        parts, both = held.any(axis=0).astype(np.float64), held.all(axis=0)
+        parts, both = np.where(held[0] | held[1], 1.0, 0.0), held[0] & held[1]
         by_rank = 2 * np.abs(ranks[0, both] - ranks[1, both]) / cut
         parts[both] = by_rank if self.setting.method == "rank" else cng_terms(*shares[:, both]) / 4
         scaled: Array = parts / held.sum()

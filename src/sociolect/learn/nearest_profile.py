@@ -11,7 +11,7 @@ from sociolect.features.global_weights import cng_terms
 from sociolect.learn.learners import Problem, positive
 from sociolect.ngrams.sparse import Arrays, Sparse
 
-cng_term = bare_kernel(cng_terms)
+_cng_term = bare_kernel(cng_terms)
 
 
 def need_counts(problem: Problem, name: str) -> None:
@@ -34,7 +34,7 @@ def with_absent(scores: Array, present: Array) -> Array:
 def _profiles(features: Sparse, length: int) -> Sparse:
     """Relative frequencies, 0 beyond the ``length`` largest of each row. Of equals, the first stay."""
     shares = relative(features)
-    for row in np.flatnonzero(np.diff(shares.indptr) > length):
+    for row in np.flatnonzero(np.diff(shares.indptr) > length).tolist():
         own = shares.span(row, row + 1)
         own.data[np.lexsort((own.indices, -own.data))[length:]] = 0
     return shares
@@ -49,7 +49,7 @@ def _credit(texts: Arrays, holders: Arrays, out: Array) -> None:
         for entry in range(indptr[row], indptr[row + 1]):
             if data[entry] > 0:
                 for k in range(starts[indices[entry]], starts[indices[entry] + 1]):
-                    out[row, classes[k]] += 8 - cng_term(data[entry], frequencies[k])
+                    out[row, classes[k]] += 8 - _cng_term(data[entry], frequencies[k])
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,7 @@ def verify(
         settings = Posts.of(posts.texts, settings=TextSettings(mask_content=True)).settled()
     try:
         with task("Reading the background"):
-            own, asked = _case(*sides, settings, warnings)
+            own, asked = _case(sides[0], sides[1], settings, warnings)
             others = by_author(posts, [str(names[row]) for row in rows], sides, settings, warnings)
         with task("Comparing with impostors"):
             answer = _judged(own, asked, others, settings, seed, warnings)

@@ -123,7 +123,7 @@ def fitted_sizes(background: dict[str, Sample], known: int, questioned: int) -> 
 def _spare(lengths: Array, size: int) -> int:
     """What is left once the first texts have given ``size`` characters."""
     sums = lengths.cumsum()
-    return int(sums[-1] - sums[min(np.searchsorted(sums, size), len(sums) - 1)])
+    return int(sums[-1] - sums[min(int(np.searchsorted(sums, size)), len(sums) - 1)])
 
 
 def line_up(background: dict[str, Sample], known: Sample, questioned: Sample, seed: int) -> Lineup:
@@ -148,7 +148,11 @@ def line_up(background: dict[str, Sample], known: Sample, questioned: Sample, se
 def _split(
     author: Sample, known: Sample, questioned: Sample, most: int, rng: np.random.Generator
 ) -> tuple[Sample, list[Sample]]:
-    """One author's impostor sample, and up to ``most`` probes."""
+    """One author's impostor sample, and up to ``most`` probes.
+
+    They are taken from opposite ends of the author's texts. Neighbouring rows often share a document or a day,
+    which the two sides of a real case seldom do.
+    """
 
     def long_first(texts: Array, like: Sample) -> Array:
         # Several short texts cover more topics than one long one, which would make a mock case too easy.
@@ -158,11 +162,12 @@ def _split(
         lengths = np.diff(offsets_of(author.lengths[texts]).clip(max=size))
         return Sample(author.take(texts[lengths > 0]).texts, lengths[lengths > 0])
 
-    left = long_first(rng.permutation(len(author.texts)), questioned)
+    order = np.arange(len(author.texts))[:: rng.choice([1, -1])]
+    left = long_first(order, questioned)
     if _spare(author.lengths[left], questioned.size) < known.size:
         left = np.argsort(author.lengths, kind="stable")
     probes: list[Sample] = []
     while len(probes) < most and _spare(author.lengths[left], questioned.size) >= known.size:
         probes.append(first(left, questioned.size))
         left = left[len(probes[-1].texts) :]
-    return first(long_first(rng.permutation(left), known), known.size), probes
+    return first(long_first(order[np.isin(order, left)][::-1], known), known.size), probes

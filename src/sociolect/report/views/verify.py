@@ -71,11 +71,12 @@ def _as_strong(answer: Answer) -> tuple[int, int]:
 def _facts(answer: Answer) -> Iterator[Block]:
     errors, (misled, pairs) = answer.errors, _as_strong(answer)
     low, high = map(_ratio, answer.interval)
+    spread = "at its bound" if low == high else f"(95% interval {low} to {high})"
     yield Facts(
         title="The case",
         caption="The ratio weighs the texts alone. It is not the odds that the known author wrote them.",
         items=[
-            ("Likelihood ratio", f"{_ratio(answer.log10_ratio)} (95% interval {low} to {high})"),
+            ("Likelihood ratio", f"{_ratio(answer.log10_ratio)} {spread}"),
             ("Known author's rank", f"{answer.rank} of {answer.impostors + 1}"),
             ("Rounds won", f"{answer.wins:.0%} against all impostors"),
             ("Known text", f"{answer.known_characters:,} characters"),
