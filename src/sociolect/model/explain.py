@@ -140,6 +140,9 @@ def explain(
     spans, measures = _spans(posts, evidence), _measures(posts, classifier.readers, evidence)
     score = float(classifier.scoring.scores(counts)[0] @ toward.direction)
     assigned = toward.bias + sum(span.weight for span in spans) + sum(one.weight for one in measures)
+    second = None
+    if beside is not None:
+        second = explain(beside, posts, second_target(beside, chosen.name, label), label, against=against)
     return Explanation(
         posts.texts,
         chosen.name,
@@ -159,7 +162,7 @@ def explain(
         classifier.card.get("amount_unit", "characters"),
         accuracy_at(classifier.card, int(own.amounts[0])) if chosen.name == classifier.target else None,
         model.recipe.text.mask_content,
-        beside and explain(beside, posts, second_target(beside, chosen.name, label), label, against=against),
+        second,
     )
 
 

@@ -36,10 +36,10 @@ class Words:
             origin = of_terms(scanned, scanned.tokens).origin
             return cls(scanned.tokens, np.zeros((2, 0), np.int32) if origin is None else origin)
 
-        return posts.once((cls, posts.settings, quoted), make)
+        return posts.once(("words", posts.settings, quoted), make)
 
     def __len__(self) -> int:
-        return self.origin.shape[1]
+        return len(self.origin[0])
 
     @cached_property
     def texts(self) -> Array:
@@ -90,7 +90,7 @@ class Placed:
         # An n-gram that starts or ends with a space is shown without it.
         first += ~self.solid[first] & (first < last)
         last -= ~self.solid[last] & (first < last)
-        return np.searchsorted(tree.nodes, nodes), first, last
+        return np.asarray(np.searchsorted(tree.nodes, nodes)), first, last
 
     def texts_at(self, positions: Array) -> Array:
         return np.searchsorted(self.stream.offsets, positions, "right") - 1

@@ -108,7 +108,7 @@ def _candidates(chosen: Target, view: str, terms: list[Term]) -> tuple[Array, Ar
         most = min(_COMMONEST, max(len(columns) // 2, _POOL * len(chosen.labels), 1000))
         return columns[np.argsort(-frequency[columns], kind="stable")[:most]]
 
-    for counts in (member.counts for member in chosen.classifier.counts if member.views == (view,)):
+    if (counts := chosen.classifier.counts.get(view)) is not None:
         kept = np.zeros(counts.width, bool)
         kept[commonest(np.bincount(counts.indices, np.abs(counts.data), counts.width))] = True
         rates = chosen.holds.astype(np.float32) @ np.abs(counts.columns(kept).to_dense())

@@ -47,7 +47,7 @@ def _samples(result: "Predicted") -> list[Passage]:
 
 def summarize(result: "Predicted") -> Summary:
     things, blocks = f"{result.unit}s", list[Block]()
-    target, counts = next(iter(result.labels.items()), (result.model.targets[0], {}))
+    counts: dict[str, int] = dict(result.labels.get(target := result.model.targets[0], {}))
     labelled = sum(counts.values())
     finding = f"Labelled {labelled:,} of {result.rows:,} {things}."
     if labelled:
