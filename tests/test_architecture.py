@@ -6,7 +6,8 @@ from pathlib import Path
 import sociolect
 
 SOURCE = Path(sociolect.__file__).parent
-LAYERS = "base stats text ngrams corpus features learn model evaluation distance,authors,bots,topics report cluster cli,serve"
+LAYERS = "base stats text ngrams corpus features learn model evaluation"
+LAYERS += " distance,authors,bots,topics report cluster cli,serve"
 RANK = {name: rank for rank, names in enumerate(LAYERS.split()) for name in names.split(",")}
 
 

@@ -81,13 +81,14 @@ def show(result: Result, run: Run, stdout_taken: bool) -> None:
 
     summary = summarize(result)
     stream = sys.stderr if stdout_taken else sys.stdout
+    if run.report:  # first, since a closed pipe ends the process
+        from sociolect.report.html import to_html
+
+        with atomic(run.report) as scratch:
+            scratch.write_text(to_html(summary), encoding="utf-8")
     if run.json:
         print(to_json(summary), file=stream)
     elif not stdout_taken:
         print_summary(summary, stream)
     if run.report:
-        from sociolect.report.html import to_html
-
-        with atomic(run.report) as scratch:
-            scratch.write_text(to_html(summary), encoding="utf-8")
         progress.note(f"Wrote the report {run.report}.")

@@ -25,6 +25,7 @@ class Calibration:
     knots: Array
     scales: Array  # per knot
     biases: Array  # (knots, classes)
+    growth: float = 0.0  # scores may grow as this power of the amount, which past the last knot is undone
 
     @classmethod
     def fit(
@@ -38,8 +39,10 @@ class Calibration:
         return cls(knots, np.maximum(scales[:, 0], 1e-6), biases)
 
     def logits(self, scores: Array, amounts: Array) -> Array:
-        hats = _hats(self.knots, np.log(np.maximum(amounts, 1)))
-        logits: Array = (hats @ self.scales)[:, None] * scores + hats @ self.biases
+        logs = np.log(np.maximum(amounts, 1))
+        hats, beyond = _hats(self.knots, logs), np.minimum(self.knots[-1] + 0.5 - logs, 0)
+        logits: Array = (hats @ self.scales * np.exp(self.growth * beyond))[:, None] * scores
+        logits += hats @ self.biases
         return logits
 
 

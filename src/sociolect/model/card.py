@@ -1,4 +1,4 @@
-"""What a model says of itself: its data, how it was checked and how it scored. No text and no name of a writer."""
+"""What a model says of itself: its data, and how it scored when checked. It holds no text and no writer."""
 
 from typing import Any
 
@@ -23,8 +23,9 @@ def card_of(
     if data.dev is not None and data.dev[whole.rows].all():
         split = "the dev file held out"
     else:
-        split = f"{folds} of {max(folds, min(recipe.blend.folds, len(np.unique(data.groups[rows]))))} folds held out, "
-        split += data.split_name(recipe.blend.families)
+        share = len(own) / max(len(data.rows), 1)
+        split = f"{folds} folds" if share > 0.95 else f"{share:.0%} of the rows held out"
+        split += f", {data.split_name(recipe.blend.families)}"
     return {
         "rows": len(rows),
         "texts": int(prepared.extent.posts[rows].sum()),

@@ -10,8 +10,8 @@ import numpy as np
 from sociolect.base.arrays import Array, run_sums
 from sociolect.features.posts import Posts
 from sociolect.learn.blend import Calibration, softmax
-from sociolect.model.direct import Direct, shortcuts
 from sociolect.learn.novelty import Novelty
+from sociolect.model.direct import Direct, shortcuts
 from sociolect.model.evidence import NOVEL, UNLIKE, Extent, Gate, extent_of, known_share, trust
 from sociolect.model.labels import Labels
 from sociolect.model.scoring import Reader, Stack, Sum
@@ -39,39 +39,35 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class ClassCounts:
-    """What a counting member was fitted from, so that adaptation can add to it."""
-
-    learner: str
-    settings: dict[str, Any]
-    views: tuple[str, ...]
-    counts: Sparse  # (classes, columns of the views)
-    weight: float  # in the blend
-
-
-@dataclass(frozen=True)
 class Decision:
     """From scores to probabilities and a class."""
 
     calibration: Calibration
     prior: Array
     usual: float  # nearly all held-out rows have this share of known n-grams
+    doubt: float  # the prior's share in every answer: n held-out rows cannot show odds beyond n to 1
     by_score: bool = False  # a lone learner's own choice stands, as in the system that it reproduces
     gains: Array | None = None  # for sets of labels: what choosing a class earns if another is true
     novelty: Novelty | None = None
 
     def probabilities(self, scored: Scored, open_set: bool = False) -> tuple[Array, Array]:
         """(rows, classes), and each row's note. A row with a note gets the prior."""
+        logits = self.calibration.logits(scored.scores, scored.amounts)
+        if not (open_set or np.count_nonzero(scored.notes) or np.count_nonzero(scored.shares <= self.usual)):
+            return self._tempered(logits), scored.notes
         trusted = trust(scored.shares, self.usual)
         notes = np.where((scored.notes == 0) & (trusted == 0), UNLIKE, scored.notes)
-        logits = self.calibration.logits(scored.scores, scored.amounts)
         if open_set and self.novelty is not None:
             novel = self.novelty.rejects(scored.scores, logits, scored.amounts) | (trusted < 0.5)
             notes = np.where((notes == 0) & novel, NOVEL, notes)
         if len(doubted := np.flatnonzero((trusted < 1) | (notes > 0))):
             share = (trusted * (notes == 0))[doubted, None] ** 2
             logits[doubted] = share * logits[doubted] + (1 - share) * np.log(self.prior + 1e-300)
-        return softmax(logits), notes
+        return self._tempered(logits), notes
+
+    def _tempered(self, logits: Array) -> Array:
+        probabilities: Array = softmax(logits) * (1 - self.doubt) + self.prior * self.doubt
+        return probabilities
 
     def merits(self, scores: Array, probabilities: Array) -> Array:
         """(rows, classes): the class with the most is chosen."""
@@ -89,7 +85,7 @@ class Classifier:
     scoring: Sum | Stack
     gate: Gate
     decision: Decision
-    counts: tuple[ClassCounts, ...] = ()
+    counts: dict[str, Sparse] = field(default_factory=dict)  # by view, a row per class: for adaptation
     card: dict[str, Any] = field(default_factory=dict)  # plain values: the data, and the held-out estimate
 
     @cached_property

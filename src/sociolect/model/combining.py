@@ -10,6 +10,7 @@ from sociolect.features.tallies import Side
 from sociolect.features.weighting import Weighting
 from sociolect.learn.blend import Calibration, member_weights
 from sociolect.learn.learners import Problem
+from sociolect.learn.novelty import Novelty
 from sociolect.model.classifier import Decision, Scored
 from sociolect.model.folds import Fold
 from sociolect.model.members import Prepared, fit_sum
@@ -17,6 +18,7 @@ from sociolect.model.scoring import STACKED, Sum, stacked
 from sociolect.stats.metrics import confusion, macro_f1
 from sociolect.stats.splits import group_folds
 
+_GROWTH = {"none": 1.0, "root": 0.5, "l2": 0.0}
 _UNEVEN = 3  # the ratio of class sizes above which even a lone learner's probabilities need a class bias
 
 
@@ -68,7 +70,9 @@ def combine(prepared: Prepared, fold: Fold, prior: Array, seed: int) -> tuple[Co
         probabilities[own], predicted[own] = answer(decision, blended(fold.scored.take(own), weights))
     held = HeldOut(fold.rows, probabilities, predicted, fold.scored.amounts, fold.whole, fold.dropped)
     weights, decision = _fit(prepared, fold, fine, prior)
-    return Combination(weights, stacker, decision), held
+    scored, truth = blended(fold.scored.take(fine), weights), data.truth[fold.rows[fine]]
+    novelty = Novelty.fit(scored.scores, truth, scored.amounts, fold.whole[fine], decision.calibration)
+    return Combination(weights, stacker, replace(decision, novelty=novelty)), held
 
 
 def blended(scored: Scored, weights: Array) -> Scored:
@@ -93,8 +97,11 @@ def _fit(prepared: Prepared, fold: Fold, some: Array, prior: Array) -> tuple[Arr
     )
     class_bias = not lone or prior.max() > _UNEVEN * prior[prior > 0].min()
     calibration = Calibration.fit(scored.scores, truth[some], scale[some], scored.amounts, prior, class_bias)
+    growth = max(_GROWTH[member.norm] for member in prepared.recipe.members)
+    calibration = replace(calibration, growth=0 if prepared.recipe.blend.stacker else growth)
+    by_score = lone and prepared.recipe.members[0].when == "always"
     usual = float(np.quantile(fold.scored.shares[whole], 0.02))
-    decision = Decision(calibration, prior, usual, lone and prepared.recipe.members[0].when == "always")
+    decision = Decision(calibration, prior, usual, 1 / (int(whole.sum()) + 2), by_score)
     if data.labels.members is not None:
         probabilities = decision.probabilities(scored.take(fold.whole[some]))[0]
         decision = replace(decision, gains=_gains(probabilities, truth[whole], data.labels.members))

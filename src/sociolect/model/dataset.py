@@ -111,7 +111,8 @@ class Dataset:
             hint = " If the labels name the authors, give that column as the author too." * (what == "author")
             raise InputError(
                 f"These classes of {self.target!r} have only one {what}: {listed(names[c] for c in lone)}. "
-                f"Each needs at least 2, to learn from one and check on another. Add more, or leave them out.{hint}"
+                f"Each needs at least 2, to learn from one and check on another. "
+                f"Add more, or leave them out.{hint}"
             )
 
 
@@ -127,7 +128,7 @@ def datasets(
     separator: str | None = None,
     **fields: Column | None,
 ) -> list[Dataset]:
-    """One dataset for each target, from columns with a value per text. ``fields`` are those of ``posts_of``."""
+    """One dataset for each target, from columns with a value per text. ``fields`` go to ``posts_of``."""
     flat = posts_of(texts, None, **fields)
     size = len(flat)
     if not size:

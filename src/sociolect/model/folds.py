@@ -61,7 +61,7 @@ def readers_of(prepared: Prepared) -> dict[str, Reader]:
 
 
 def side_of(prepared: Prepared, gate: Gate, rows: Array, held: Array) -> Training:
-    """Of ``rows``, those to learn from: not held out, not by a held-out author, and with something to read."""
+    """Of ``rows``, those to learn from: not held out, not by a held-out author, and not empty."""
     data = prepared.data
     rows = np.setdiff1d(rows, held)
     if data.authors is not None:

@@ -20,6 +20,7 @@ from sociolect.model.dataset import Dataset
 from sociolect.model.evidence import Extent, extent_of
 from sociolect.model.recipe import Member, Recipe
 from sociolect.model.scoring import Opaque, Sum, Term
+from sociolect.ngrams.sparse import Sparse
 
 LONG_CHARS = 1000  # the median row at which members for long rows take over
 
@@ -39,7 +40,7 @@ class Prepared:
 class Fitted:
     member: Member
     sum: Sum
-    problem: Problem | None  # kept where the learner needs only class counts, which adaptation adds to
+    counts: Sparse | None  # for each class, where the learner was fitted on one view's plain counts
 
 
 def prepare(data: Dataset, recipe: Recipe) -> Prepared:
@@ -76,8 +77,19 @@ def fit_members(prepared: Prepared, side: Training, seed: int) -> list[Fitted]:
         problem = problems[key]
         norms = [replace(how, norm="root") if counting else how for how in problem.weightings]
         made = fit_sum(problem, member.learner, member.settings, member.views, norms)
-        fitted.append(Fitted(member, made, problem if counting else None))
+        plain = counting and len(member.views) == 1 and (member.local, member.scheme) == ("tf", "none")
+        fitted.append(Fitted(member, made, problem.class_sums() if plain else None))
     return fitted
+
+
+def class_counts(prepared: Prepared, side: Training, fitted: list[Fitted]) -> dict[str, Sparse]:
+    """What adaptation adds to: the counts of the counting members or, without any, of one plain view."""
+    made = {one.member.views[0]: one.counts for one in fitted if one.counts is not None}
+    streams = {view.stream: name for name, view in prepared.recipe.views.items()}
+    plain = [streams[stream] for stream in ("words", "tokens", "chars", "cased-chars") if stream in streams]
+    if made or not plain:
+        return made
+    return {plain[0]: _problem(prepared, side, Member("nb", (plain[0],)), 0).class_sums()}
 
 
 def fit_sum(

@@ -102,7 +102,7 @@ class Model:
         posts, answers = self.reading(posts), {}
         allowed = self._allowed(asking.only) if asking.only else {}
         for classifier, scored in zip(self.classifiers, self._scores(posts), strict=True):
-            answers |= self._answers(classifier, scored, allowed.get(classifier.target), asking)
+            answers |= self._answers(classifier, posts, scored, allowed.get(classifier.target), asking)
         return {target: answers[target] for target in self.targets}
 
     def _scores(self, posts: Posts) -> Sequence[Scored]:
@@ -119,13 +119,19 @@ class Model:
         return [Scored.joined(list(own)) for own in zip(*parts, strict=True)]
 
     def _answers(
-        self, classifier: Classifier, scored: Scored, allowed: Array | None, asking: Asking
+        self, classifier: Classifier, posts: Posts, scored: Scored, allowed: Array | None, asking: Asking
     ) -> dict[str, Answers]:
-        probabilities, codes = classifier.decision.probabilities(scored)
+        probabilities, codes = classifier.decision.probabilities(scored, asking.open_set)
         if allowed is not None:
             probabilities = (probabilities + 1e-300) * allowed
             probabilities /= probabilities.sum(axis=1, keepdims=True)
-        merits = classifier.decision.merits(scored.scores, probabilities)
+        if asking.adapt:
+            from sociolect.model.adapting import adapt
+
+            probabilities = adapt(classifier, posts, probabilities, codes == 0, allowed)
+        merits = classifier.decision.merits(probabilities if asking.adapt else scored.scores, probabilities)
+        if asking.always_label:
+            merits = np.where(codes[:, None] > 0, probabilities, merits)
         levels = [(c, c.summed(probabilities)) for c in self.coarser if c.source == classifier.target]
         if levels:  # the class that is expected to be right on the most levels
             merits = probabilities + sum(shares[:, coarse.of_class] for coarse, shares in levels)

@@ -93,7 +93,7 @@ def predictions(
     restore: Callable[[pl.DataFrame], pl.DataFrame] = lambda frame: frame,
     run: Callable[[Callable[[pl.DataFrame], Batch], Iterable[pl.DataFrame]], Iterable[Batch]] = map,
 ) -> Iterator[pl.DataFrame]:
-    """The output table, piece by piece; ``result`` fills up as it goes. ``restore`` gives users' column names back."""
+    """The output table in pieces, which fill ``result``. ``restore`` gives users' column names back."""
     choose(dict.fromkeys(["text", "author"]), result.unit, "unit")
     frames = iter([stacked(list(frames))] if result.asking.adapt else frames)
     first = next(frames)

@@ -26,9 +26,9 @@ if TYPE_CHECKING:
 class Profiler:
     """Learns a label of texts or of their authors, and predicts it with calibrated probabilities.
 
-    ``recipe`` is a built-in name, a TOML file or its tables as a dictionary. ``per`` is "text" or "author", and
-    by default follows the data. ``keep`` names what is left unmasked, of "mentions", "urls", "emails" and
-    "hashtags". ``separator`` splits a label such as "es+ca" into several.
+    ``recipe`` is a built-in name, a TOML file or its tables as a dictionary. ``per`` is "text" or "author",
+    and by default follows the data. ``keep`` names what is left unmasked, of "mentions", "urls", "emails"
+    and "hashtags". ``separator`` splits a label such as "es+ca" into several.
 
     It follows scikit-learn's contract without importing it, so that loading and predicting start fast.
     """
@@ -104,7 +104,7 @@ class Profiler:
         return _one_or_all({c.target: {"unit": model.unit, **c.card} for c in model.classifiers})
 
     def predict(self, X: Column, *, authors: Column | None = None, **how: Any) -> Any:
-        """A label for each text; or, from a model of authors given ``authors``, for each in order of appearance.
+        """A label for each text. A model of authors, given ``authors``, labels those in order of appearance.
 
         It is None where there is no usable evidence. ``how`` takes ``only`` (the labels that can occur),
         ``open_set``, ``adapt``, ``always_label`` and ``per``; and ``times``, ``reposts`` and ``replies``.

@@ -21,7 +21,6 @@ FORMAT = 1
 KINDS = {
     "Blending": "model.recipe",
     "Calibration": "learn.blend",
-    "ClassCounts": "model.classifier",
     "Classifier": "model.classifier",
     "Coarser": "model.model",
     "Decision": "model.classifier",
@@ -35,6 +34,7 @@ KINDS = {
     "NearestProfile": "learn.nearest_profile",
     "Neighbours": "learn.dense",
     "Network": "learn.dense",
+    "Novelty": "learn.novelty",
     "Opaque": "model.scoring",
     "Reader": "model.scoring",
     "Recipe": "model.recipe",
@@ -102,7 +102,7 @@ def _checksum(layout: str, arrays: Mapping[str, Array]) -> int:
 
 
 def _flattened(value: Any, arrays: dict[str, Array], seen: dict[int, int]) -> Any:
-    """``value`` as JSON. An array or object that occurs twice, such as a shared vocabulary, is written once."""
+    """``value`` as JSON. What occurs twice, such as a shared vocabulary, is written once."""
     if isinstance(value, np.ndarray) or is_dataclass(value):
         if id(value) in seen:
             return {"same": seen[id(value)]}

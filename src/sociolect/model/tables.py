@@ -20,7 +20,7 @@ from sociolect.model.rows import author_codes, posts_of
 
 @dataclass(frozen=True)
 class Labelled:
-    """A table, and a dataset for each of its targets. Row r of a dataset starts at ``frame[data.first[r]]``."""
+    """A table, and a dataset for each target. Row r of a dataset starts at ``frame[data.first[r]]``."""
 
     frame: pl.DataFrame
     targets: list[Dataset]

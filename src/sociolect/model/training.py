@@ -11,12 +11,12 @@ from sociolect.base.errors import InputError
 from sociolect.base.progress import task
 from sociolect.base.threads import in_threads
 from sociolect.model.card import card_of
-from sociolect.model.classifier import ClassCounts, Classifier
+from sociolect.model.classifier import Classifier
 from sociolect.model.combining import HeldOut, answer, blended, combine
 from sociolect.model.counting import Training
 from sociolect.model.evidence import Gate
 from sociolect.model.folds import Fold, inner_folds, readers_of, run_fold, score_rows, side_of, usable
-from sociolect.model.members import Fitted, Prepared, fit_members
+from sociolect.model.members import Fitted, Prepared, class_counts, fit_members
 from sociolect.model.scoring import Stack, Sum
 
 _NO_ROWS = np.zeros(0, np.int64)
@@ -64,14 +64,8 @@ def train(prepared: Prepared, seed: int = 0, rows: Array | None = None, test: Ar
 
     sums, weights = tuple(fitted.sum for fitted in members), combination.weights.tolist()
     scoring = Sum.blended(sums, weights) if combination.stacker is None else Stack(sums, combination.stacker)
-    counts = tuple(
-        ClassCounts(
-            one.member.learner, one.member.settings, one.member.views, one.problem.class_sums(), weight
-        )
-        for one, weight in zip(members, weights if combination.stacker is None else (), strict=False)
-        if one.problem is not None
-    )
-    read = scoring.views | {gate.probe} | {view for member in counts for view in member.views}
+    counts = class_counts(prepared, final, members)
+    read = scoring.views | {gate.probe, *counts}
     readers = {name: reader for name, reader in readers_of(prepared).items() if name in read}
     card = card_of(prepared, final.rows, held_out, len(done), weights, gate.behavioural)
     classifier = Classifier(
