@@ -1,4 +1,4 @@
-"""The word-count models: LDA, the biterm model (Yan et al. 2013) and the word network model (Zuo et al. 2016).
+"""The word-count models: LDA, biterms (Yan et al. 2013) and the word network (Zuo et al. 2016).
 
 Each gives the chance of a topic for each word, and an answer's score is the sum over its words.
 """

@@ -55,7 +55,7 @@ def k_means(points: Array, weights: Array, clusters: int, seed: int, starts: int
 
 
 def joined(labels: Array, graph: Any, clusters: int) -> Array:
-    """``labels`` with the two most closely tied clusters joined, again and again, until ``clusters`` remain."""
+    """``labels`` with the two most closely tied clusters joined in turn, until ``clusters`` remain."""
     members = sums_by(labels, labels.max() + 1, np.ones(len(labels)))
     ties = (members @ graph @ members.T).toarray().astype(np.float64)
     while len(ties) > clusters:

@@ -91,8 +91,8 @@ class Codebook:
             ) from error
         if book.get("format") != FORMAT:
             raise InputError(
-                f"{path} has the codebook format {book.get('format')}, and this version reads format {FORMAT}. "
-                "Name a file that does not exist yet to write a new codebook."
+                f"{path} has codebook format {book.get('format')}, and this version reads format "
+                f"{FORMAT}. Name a file that does not exist yet to write a new codebook."
             )
         try:
             coders = {part.get("question", ""): _unpacked(part) for part in book["learned"]}

@@ -56,7 +56,7 @@ def find_topics(
     number is chosen, from ``sweep`` if that is given. ``codebook`` applies saved topics and learns none.
 
     ``by`` is a column of groups, or several as a dict or a frame. Each value of ``questions`` gets topics of
-    its own. Rows with the same one of ``authors`` count as one respondent, and ``weights`` are survey weights.
+    its own. Rows that share one of ``authors`` are one respondent, and ``weights`` are survey weights.
 
     ``encoder`` is a model's name or folder; ``vectors`` are your own, a row for each text. For ``gtc``,
     ``word_vectors`` and ``taggers`` map a language code to a ``.vec`` file and a spaCy pipeline, and
@@ -184,7 +184,8 @@ def _questions(column: Column | None, size: int, book: Codebook | None) -> dict[
     if book and (unknown := [name for name in names if name not in book.schemes]):
         if "" in book.schemes or column is None:
             raise InputError(
-                f"The codebook was made {'without' if '' in book.schemes else 'with'} --question. Do the same here."
+                f"The codebook was made {'without' if '' in book.schemes else 'with'} --question. "
+                "Do the same here."
             )
         raise InputError(
             f"The codebook has no topics for {listed(unknown)}, only for {listed(book.schemes)}. "
@@ -197,13 +198,13 @@ def _warnings(study: Study, found: list[Question], from_codebook: bool) -> Itera
     settings, languages = study.settings, study.survey.languages
     if aside := study.survey.notes.count(OTHER_LANGUAGE):
         yield (
-            f"Answers that do not seem to be English were set aside: {aside:,}. The encoder {settings.encoder} "
+            f"Answers that do not seem to be English were set aside: {aside:,}. {settings.encoder} "
             "reads only English; to code them, find topics with a multilingual --encoder."
         )
     elif languages.others and settings.encoder and "multilingual" not in settings.encoder.lower():
         yield f"The answers are in {listed(languages.used)}. Check that {settings.encoder} can read them."
     elif len(languages.used) > 1 and not METHODS[settings.method].uses_vectors:
-        yield f"The answers are in {listed(languages.used)}, and {settings.method} gives each language its own topics."
+        yield f"The answers are in {listed(languages.used)}. With {settings.method}, they share no topics."
     if from_codebook and (
         settings.sweep or settings.topics not in (None, *(len(q.scheme.coder) for q in found))
     ):
@@ -211,7 +212,8 @@ def _warnings(study: Study, found: list[Question], from_codebook: bool) -> Itera
     for question in found:
         answers = f"answers to {question.name}" if question.name else "answers"
         if not from_codebook and len(question.topics) < (settings.topics or 0):
-            yield f"The {answers} are too few or too alike for {settings.topics} topics, and give {len(question.topics)}."
+            count = len(question.topics)
+            yield f"The {answers} are too few or too alike for {settings.topics} topics, and give {count}."
         if (share := question.uncoded.get(NO_TOPIC, 0) / question.coded.answered.sum()) > _MANY_WITHOUT_TOPIC:
             remedy = (
                 "They may have moved on from the codebook" if from_codebook else "More topics may hold them"

@@ -101,8 +101,8 @@ def compare_groups(
             pair_rows += [(coded.question, name, *row) for row in pairs]
             if not once.all():
                 warnings.append(
-                    f"Some respondents are in several groups of {name}. They count once in each, the shares are "
-                    "tested as if they were different people, and the pairwise test leaves them out."
+                    f"Some respondents are in several groups of {name}. They count once in each, the "
+                    "shares are tested as if they were different people, and the pairwise test omits them."
                 )
     by_topic, by_pair = (
         pl.DataFrame(share_rows, _SHARES, orient="row"),

@@ -46,7 +46,8 @@ class Languages:
             if count >= max(_FEWEST_GUESSED, _LEAST_GUESSED * len(texts))
             or sure[code] >= max(_FEWEST_SURE, _LEAST_SURE * len(texts))
         ]
-        if set(used) <= {"en"} and guessed["en"] < _LEAST_ENGLISH * guessed.total():
+        doubted = foreign.any() or guessed.total() - guessed["en"] >= _FEWEST_GUESSED
+        if doubted and set(used) <= {"en"} and guessed["en"] < _LEAST_ENGLISH * guessed.total():
             used = [code for code, _ in guessed.most_common(2)]
         return cls(used or ["en"], guesses, foreign)
 
@@ -64,7 +65,7 @@ class Languages:
             return ENGLISH
         if find_spec("sentence_transformers") is None:
             raise InputError(
-                f"Some answers are not in English ({listed(self.others)}), and need the multilingual encoder. "
+                f"Some answers are not in English ({listed(self.others)}), and need a multilingual encoder. "
                 'In the sociolect checkout, run: pip install ".[multilingual]". '
                 f"To code the English answers alone, pass --encoder {ENGLISH}."
             )

@@ -8,14 +8,17 @@ EMPTY, NO_WORDS, NON_ANSWER, GIBBERISH = "empty", "no words", "non-answer", "gib
 
 # Spelled without accents and apostrophes.
 _REFUSALS = [
-    r"(dont|do not|didnt|wouldnt) (really )?(know|no|remember|recall|care|have (any|one|an? (answer|opinion)))",
+    r"(dont|do not|didnt|wouldnt) (really )?(know|no|remember|recall|care)",
+    r"(dont|do not) (really )?(have (any|one|an? (answer|opinion)))",
     r"(cant|cannot|can not|couldnt) (really )?(think( of (any|anything|one))?|say|remember|recall|tell)",
-    r"(not|un) ?(too |really |quite )?(sure|certain|applicable|available)|not really|does not apply|who knows",
+    r"(not|un) ?(too |really |quite )?(sure|certain|applicable|available)",
+    r"not really|does not apply|who knows",
     r"no (comments?|idea|clue|opinion|answer|response|reason|suggestions?|thanks)",
     r"(prefer|rather) not( to)?( (say|answer|comment|respond))?|declined?( to (answer|say))?|refused?",
     r"nothing( (to (add|say)|comes to mind|in particular|special|specific|much|more|further))?",
     r"idk|dk|dunno|n a|na|nan|null|nil|none|no|nope|nah|pass|skip",
-    r"(ne )?(sais|sait) pas|chais pas|nsp|aucune?( (idee|commentaire|avis))?|rien( a (dire|ajouter|signaler))?",
+    r"(ne )?(sais|sait) pas|chais pas|nsp|aucune?( (idee|commentaire|avis))?",
+    r"rien( a (dire|ajouter|signaler))?",
     r"pas d?e? ?(commentaires?|reponse|avis|idee)|sans (objet|opinion|avis|commentaires?)|s o|ras|non|refus",
     r"no (lo )?se|ni idea|nada|ninguno|sin comentarios|weiss (ich )?nicht|keine (ahnung|angabe)|nichts|nein",
 ]

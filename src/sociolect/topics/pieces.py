@@ -15,7 +15,9 @@ from sociolect.topics.words import content, words_of
 
 _SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b(?:mr|dr|st|vs))(?<!\bmrs)[.!?]+\s+|[;•。；！？।]\s*|\n")
 _CLAUSE_END = re.compile(r",(?!\d)|[，、]|\s(?:and|but|et|mais|und|aber|pero|[&/+])\s")
-_LIST_ITEM_WORDS = 3
+_LIST_ITEM_WORDS, _LONGEST_LIST_ITEM = 3, 6
+_SIGNS_OF_A_SENTENCE = "i i'm i've we you he she it they is are was were had how what why je nous il elle est"
+_STATING = frozenset(_SIGNS_OF_A_SENTENCE.split())
 
 
 @dataclass(frozen=True)
@@ -105,14 +107,17 @@ def clauses(answers: Answers) -> tuple[list[str], Pieces]:
 
     keep = np.fromiter(map(bool, terms), bool)
     keep |= np.bincount(answer, keep)[answer] == 0  # "all of it" has only stop words, and is an answer
-    lengths = np.fromiter(map(len, words), np.int64)
-    brief = np.bincount(sentence, keep & (lengths <= _LIST_ITEM_WORDS))
-    listing = brief >= 0.6 * np.bincount(sentence, keep)
+    items = np.bincount(sentence, keep & np.fromiter(map(_is_list_item, words), bool))
+    listing = items >= 0.6 * np.bincount(sentence, keep)
     passages = np.cumsum(listing[sentence] | (np.diff(sentence, prepend=-1) > 0))
     found = Pieces(
         answer, passages, answers.counts[answer], words, terms, np.empty((len(texts), 0), np.float32)
     )
     return [texts[row] for row in np.flatnonzero(keep)], found.take(np.flatnonzero(keep))
+
+
+def _is_list_item(words: list[str]) -> bool:
+    return len(words) <= (_LONGEST_LIST_ITEM if _STATING.isdisjoint(words) else _LIST_ITEM_WORDS)
 
 
 def _split(boundary: re.Pattern[str], text: str) -> list[str]:

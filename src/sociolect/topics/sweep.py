@@ -18,7 +18,7 @@ from sociolect.topics.settings import Settings
 
 _TRIED = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30)
 _FEWEST_PER_TOPIC = 3
-TOLERANCE = 0.1
+_PULL = 0.15
 _MOST_USUAL = 20
 _PHRASES_IN_CODEBOOK = 6
 
@@ -33,9 +33,10 @@ class Trial:
 
     @property
     def merit(self) -> float:
-        return (
-            float(np.nan_to_num(self.coherence.npmi, nan=-1)) if self.silhouette is None else self.silhouette
-        )
+        """From 0 to 1."""
+        if self.silhouette is None:
+            return (1 + float(np.nan_to_num(self.coherence.npmi, nan=-1))) / 2
+        return max(self.silhouette, 1e-3)
 
 
 def learn(
@@ -104,10 +105,5 @@ def _trial(
 
 
 def _chosen(trials: list[Trial], usual: float) -> int:
-    """Of the trials that do nearly as well as the best, the one nearest the usual number.
-
-    On real answers the scores are often flat, and their highest point is chance.
-    """
-    merits = np.array([trial.merit for trial in trials])
-    gaps = np.abs(np.log([trial.topics / usual for trial in trials]))
-    return int(np.where(merits >= merits.max() - TOLERANCE * abs(merits.max()), gaps, np.inf).argmin())
+    """The best trial, with a pull towards the usual number: where scores are flat, their peak is chance."""
+    return int(np.argmax([trial.merit * (1 - _PULL * abs(np.log(trial.topics / usual))) for trial in trials]))

@@ -15,11 +15,12 @@ from sociolect.text.scan import ScanSettings, scan
 # One list serves every answer, because the language of a three-word answer cannot be told. So it leaves
 # out what is a content word in another of its languages: French "son" and "car", German "die" and "war".
 _ENGLISH_FILLERS = "else etc go goes im ive made make makes making thing things use using way went"
-_FRENCH = """à ai alors au aucun aussi autre autres aux avais avait avec avez avoir avons beaucoup bien ça ce
-cela ces cet cette ceux chez comme dans de depuis des donc dont du elle elles en encore entre es est et étaient
-était étant être eu faire fait faut il ils je la le les leur leurs lui ma mais même mes moi moins mon ne ni nos
-notre nous ont ou où par parce pas peu peut plus pour quand que quel quelle qui quoi sa sans se ses si soi soit
-sont sous suis sur ta te tes toi toujours tous tout toute toutes très trop tu un une vers vos votre vous y"""
+_FRENCH = """à ai alors au aucun aussi autre autres aux avais avait avec avez avoir avons beaucoup bien ça
+ce cela ces cet cette ceux chez comme dans de depuis des donc dont du elle elles en encore entre es est et
+étaient était étant être eu faire fait faut il ils je la le les leur leurs lui ma mais même mes moi moins
+mon ne ni nos notre nous ont ou où par parce pas peu peut plus pour quand que quel quelle qui quoi sa sans
+se ses si soi soit sont sous suis sur ta te tes toi toujours tous tout toute toutes très trop tu un une vers
+vos votre vous y"""
 _SPANISH_AND_GERMAN = """al como con del el ella esta está este las lo los más mi mis muy para pero por porque
 su sus una aber auch auf aus bei bin das dass dem den der ein eine einem einen einer für habe haben ich ist
 mehr mein meine meinen meiner mich mir mit nicht oder sehr sich sie sind und von wenn wir zu zum zur"""
@@ -72,7 +73,7 @@ def presence(documents: Sequence[Sequence[str]], vocabulary: Sequence[str]) -> A
 
 
 def shared_words(documents: Sequence[Sequence[str]], counts: Array) -> tuple[list[str], Any]:
-    """The words of two or more documents, and their ``presence``. ``counts`` says how often each was given."""
+    """The words of two or more documents, and their ``presence``. ``counts`` says how often each occurs."""
     words = sorted(set(chain.from_iterable(documents)))
     marks = presence(documents, words)
     shared = np.flatnonzero(marks.T @ counts >= 2)

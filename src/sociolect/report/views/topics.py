@@ -15,7 +15,6 @@ from sociolect.topics.methods import METHODS
 from sociolect.topics.question import Question
 from sociolect.topics.result import Topics
 from sociolect.topics.separability import FEWEST
-from sociolect.topics.sweep import TOLERANCE
 from sociolect.topics.variables import MISSING
 
 _MOST_TOPICS = 200
@@ -46,8 +45,9 @@ def _largest(result: Topics) -> str:
     top = max(question.topics, key=lambda topic: topic.share)
     count = len(question.topics)
     return (
-        f"The answers{f' to {question.name}' if question.name else ''} fall into {count} topic{'s' * (count > 1)}. "
-        f"The commonest is “{top.name}”, mentioned by {top.share:.0%} of {question.respondents:,} respondents."
+        f"The answers{f' to “{question.name}”' if question.name else ''} fall into {count} "
+        f"topic{'s' * (count > 1)}. The commonest is “{top.name}”, mentioned by {top.share:.0%} of "
+        f"{question.respondents:,} respondents."
     )
 
 
@@ -56,7 +56,7 @@ def _difference(result: Topics) -> str:
     if shares["p"].null_count() == len(shares):
         return ""
     for row in _differences(shares).head(1).iter_rows(named=True):
-        asked = f" in answers to {row['question']}" if row["question"] else ""
+        asked = f" in answers to “{row['question']}”" if row["question"] else ""
         return (
             f"The clearest difference{asked} is “{row['topic']}”: {row['share']:.0%} where {row['by']} is "
             f"{row['group']}, against {row['others']:.0%} of the others."
@@ -204,7 +204,7 @@ def _sweep(question: Question) -> Iterator[Block]:
 def _small_groups(result: Topics) -> Iterator[str]:
     small = result.groups.sizes.filter(pl.col("respondents") < FEWEST, pl.col("group") != MISSING)
     if names := list(dict.fromkeys(f"{by} {group}" for by, group in small.select("by", "group").iter_rows())):
-        yield f"These groups have under {FEWEST} respondents with an answer, so their intervals are wide: {listed(names)}."
+        yield f"These groups have under {FEWEST} respondents, and so wide intervals: {listed(names)}."
 
 
 def _method(result: Topics) -> Iterator[str]:
@@ -218,8 +218,8 @@ def _method(result: Topics) -> Iterator[str]:
         measure = "silhouette" if METHODS[settings.method].uses_vectors else "NPMI coherence"
         tried = any(question.trials for question in result.questions)
         yield (
-            f"Of the numbers of topics whose {measure} is within {TOLERANCE:.0%} of the best, the one nearest "
-            "to a usual number for so many answers was chosen. "
+            f"The number of topics is the one with the best {measure}, less a small penalty for being far "
+            "from the usual number for so many answers. "
             if tried
             else "Only one number of topics could be tried. "
         ) + "Set it with --topics."
@@ -227,7 +227,7 @@ def _method(result: Topics) -> Iterator[str]:
         mean = _coherence(question)
         if not np.isnan(mean.npmi):
             yield (
-                f"Mean coherence of the top ten words{f' of {question.name}' if question.name else ''}, on the "
+                f"Mean coherence of top words{f' for {question.name}' if question.name else ''}, on the "
                 f"{'reference corpus' if result.on_reference else 'answers'}: NPMI {mean.npmi:.3f}, "
                 f"UMass {mean.umass:.2f}, UCI {mean.uci:.2f}."
             )
@@ -238,8 +238,8 @@ def _method(result: Topics) -> Iterator[str]:
     if len(result.groups.sizes):
         yield (
             f"Differences are by Fisher's exact test{' on effective counts' * result.weighted}, with false "
-            f"discoveries held to {LEVEL:.0%} over all tests (Benjamini and Hochberg). Pairs among the six largest "
-            "groups are told apart by unweighted logistic regression over 10 folds."
+            f"discoveries held to {LEVEL:.0%} over all tests (Benjamini and Hochberg). Pairs among the six "
+            "largest groups are told apart by unweighted logistic regression over 10 folds."
         )
 
 
