@@ -21,7 +21,7 @@ def unlabelled(posts):
 
 
 def planted(posts, pool_size, repeats, random):
-    """Real accounts, and groups made from further real people by swapping half their posts for shared ones."""
+    """Real accounts, and groups of further real people with half their posts swapped for shared ones."""
     accounts = posts.group_by("author", maintain_order=True).agg("text", pl.col("kind").first())
     accounts = accounts[random.permutation(accounts.height)]
     timelines = dict(accounts[:REAL_ACCOUNTS]["author", "text"].iter_rows())

@@ -34,7 +34,7 @@ def program(seed, posts=40):
 
 
 def frame_of(accounts):
-    """The posts of {author: texts} as a dump in time order. Each account posts at odd times, never at night."""
+    """The posts of {author: texts} as a dump in time order. Accounts post at odd times, not at night."""
     chance = random.Random(0)
     rows = [
         (text, author, START // 86_400 * 86_400 + 86_400 * day + chance.randrange(1, 50_000))

@@ -48,7 +48,8 @@ def test_programs_rank_first_with_their_reasons(found):
     assert "never replies" in row(found, "feed")["reasons"]
     assert "wording is repeated" in row(found, "feed")["reasons"]
     assert "100% of posts are reposts" in row(found, "echo")["reasons"]
-    assert table["reasons"].drop_nulls()[-1] == "no strong sign of automation"
+    people = table.filter(pl.col("author").str.starts_with("person"))
+    assert not people["reasons"].str.contains("pattern|wording|interval").any()
 
 
 def test_few_posts_give_a_note_and_no_score(found):
@@ -217,3 +218,7 @@ def test_recipes_learn_and_need_twenty_posts(recipe, tmp_path):
         True,
         None,
     ]
+
+
+def test_a_post_cut_inside_an_emoji_is_read():
+    assert find_bots(["nice \ud83d"] * 20, ["ann"] * 20).table()["posts"].to_list() == [20]

@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from itertools import pairwise
 from math import log
 
 import numpy as np
@@ -93,10 +94,7 @@ def test_repeats_equal_a_slow_count():
     offsets, rows = np.append(0, chance.integers(0, 4, 400).cumsum()), np.array([0, 5, 5, 400])
     keys, kinds = chance.integers(0, 200, offsets[-1]) << 12, chance.integers(0, 2, offsets[-1], np.uint8)
     sets = [
-        [
-            {key for key in keys[a:b][kinds[a:b] == kind] if key}
-            for a, b in zip(offsets, offsets[1:], strict=False)
-        ]
+        [{key for key in keys[a:b][kinds[a:b] == kind] if key} for a, b in pairwise(offsets)]
         for kind in (0, 1)
     ]
 
@@ -104,7 +102,7 @@ def test_repeats_equal_a_slow_count():
         again = sum(len(own & set().union(*posts[:at][-marks.MEMORY :])) for at, own in enumerate(posts))
         return again / (sum(map(len, posts)) or np.nan)
 
-    expected = [[slow(of_kind[a:b]) for of_kind in sets] for a, b in zip(rows, rows[1:], strict=False)]
+    expected = [[slow(of_kind[a:b]) for of_kind in sets] for a, b in pairwise(rows)]
     np.testing.assert_allclose(marks.repeats(keys, kinds, offsets, rows, 2), expected)
 
 

@@ -95,7 +95,8 @@ def combine(batches: Iterable[Batch], *, loose: bool = False) -> Bots:
 
 
 def _frame_of(texts: Column, authors: Column, fields: dict[str, Column]) -> pl.DataFrame:
-    strings = as_texts(texts)
+    # A post cut inside an emoji holds half a surrogate pair, which Polars refuses.
+    strings = [text if text.isascii() else text.encode(errors="replace").decode() for text in as_texts(texts)]
     columns = {"text": strings, "author": as_names(authors, "authors", len(strings))}
     for name, given in fields.items():
         plural = {"time": "times", "repost": "reposts", "reply": "replies"}[name]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 _MOST_REASONS = 4
-_ENOUGH_ACCOUNTS = 10
+_ENOUGH_ACCOUNTS, _UNRECORDED = 10, 0.002
 
 
 @dataclass(frozen=True)
@@ -134,13 +134,14 @@ MOST_POINTS = sum(signal.points for signal in SIGNALS if signal.name != "only re
 def scored(measures: pl.DataFrame) -> pl.DataFrame:
     """``score`` and ``reasons`` for accounts that have measures.
 
-    A score depends on its own account alone. But if none of many accounts ever replies, say, the input does
-    not record replies, and that is not given as a reason.
+    A score depends on its own account alone. But if next to nothing in the input is a reply, say, it does
+    not record replies, and their lack is not given as a reason.
     """
     unrecorded = {
         signal.name
         for signal in SIGNALS
-        if signal.lacks and measures.height >= _ENOUGH_ACCOUNTS and not measures[signal.lacks].max()
+        if signal.lacks and measures.height >= _ENOUGH_ACCOUNTS
+        if measures[signal.lacks].to_numpy().mean() < _UNRECORDED
     }
     reasons = [
         pl.when(signal.strength >= signal.strong).then(pl.struct(points=-signal.earned, text=signal.reason))

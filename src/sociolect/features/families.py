@@ -132,7 +132,7 @@ def _alike(a: Array, b: Array, rule: tuple[float, int], seen: Array) -> bool:
             seen[b[i] >> 1 & 127] |= 2 | is_fresh << 3
     posts_a = posts_b = fresh_a = fresh_b = 0
     for tag in range(len(seen)):
-        bits = np.int64(seen[tag])
+        bits = seen[tag]
         posts_a, fresh_a = posts_a + (bits & 1), fresh_a + (bits >> 2 & 1)
         posts_b, fresh_b = posts_b + (bits >> 1 & 1), fresh_b + (bits >> 3)
     if same >= rule[0] * filled and min(posts_a, posts_b) >= rule[1]:

@@ -117,7 +117,7 @@ def _hash(
         whole = wording = layout = count = 0
         previous = -1
         for token in range(offsets[post], offsets[post + 1]):
-            kind, start, digest = np.int64(kinds[token]), starts[token], 0
+            kind, start, digest = kinds[token] + 0, starts[token], 0  # adding widens the byte
             for i in range(lengths[token]):
                 digest = digest * 0x100000001B3 + chars[np.uint64(start + i)]
             digest = mixed(digest, 0)

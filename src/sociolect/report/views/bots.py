@@ -57,9 +57,10 @@ def _finding(result: Bots, scored: pl.DataFrame) -> str:
     if scored.is_empty():
         ranking = f"No account has the {MIN_POSTS} posts that a score needs."
     else:
+        scores = scored["score"].to_numpy()
         ranking = (
             f"Of {_counted(scored.height, 'account')} with enough posts, {scored['author'][0]} ranks first "
-            f"with {scored['score'][0]:.1f} points; the median is {scored['score'].median():.1f}."
+            f"with {scores[0]:.1f} points; the median is {np.median(scores):.1f}."
         )
     if not result.groups:
         return f"{ranking} No accounts are near copies of each other."
