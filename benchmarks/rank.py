@@ -1,4 +1,4 @@
-"""Time and memory of `rank`, evidence included, beside `predict`, on a dump with its authors' posts shuffled."""
+"""Time and memory of `rank`, evidence included, beside `predict`, on a shuffled dump."""
 
 import tempfile
 from pathlib import Path

@@ -103,6 +103,7 @@ function show(finding, warnings, hasResult) {
 }
 
 async function update(label = null, against = null) {
+  clearTimeout(timer); // or an update that typing left pending would undo the choice of a label
   const text = byId("text").value;
   const posts = byId("lines").checked ? text.split("\n").filter((line) => line.trim()) : [text];
   const request = ++latest;
