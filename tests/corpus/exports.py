@@ -92,7 +92,7 @@ REDDIT = [
     | {"author": "bob", "title": "Only a title", "selftext": "[deleted]", "crosspost_parent": "t3_b"},
 ]
 _HTML = (
-    '<p><span class="h-card"><a href="x">@<span>bob</span></a></span> see <a href="x"><span class="invisible">'
+    '<p><span><a href="x">@<span>bob</span></a></span> see <a href="x"><span class="invisible">'
     'https://</span><span>a.example/lo</span><span class="invisible">ng</span></a></p><p>1 &lt; 2</p>'
 )
 OUTBOX = {

@@ -167,6 +167,11 @@ def test_labels_that_look_alike_are_pointed_out(save, caplog):
     assert "'Dutch' and 'dutch'" in caplog.text
 
 
+def test_composed_and_decomposed_labels_are_one(save):
+    path = save("a.csv", "text,author\na,Zoë\nb,Zoe\u0308\n")
+    assert read(path, where=["author=Zoe\u0308"])["author"].to_list() == ["Zoë"] * 2
+
+
 def test_a_folder_for_each_label(save, tmp_path):
     for name in ("nl/1.txt", "de/2.txt", "de/.hidden", "README.md"):
         save(f"texts/{name}", f"in {name}\r\n")

@@ -25,6 +25,7 @@ from sociolect.corpus.columns import (
 from sociolect.corpus.formats.detect import EXPORTS, UNEVEN, detect, reader
 from sociolect.corpus.opening import MAX_TEXT_CHARACTERS, Tally, display_name, opened
 from sociolect.corpus.where import Condition, conditions
+from sociolect.text.bulk import composed
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Where: TypeAlias = Sequence[str] | Mapping[str, Any] | None
@@ -242,7 +243,7 @@ class Source:
 
 
 def _find(columns: list[str], name: str) -> str | None:
-    return find(columns, name) or find(columns, _ALIASES.get(name, name))
+    return find(columns, name) or find(columns, _ALIASES.get(folded(name), name))
 
 
 def _expanded(path: str) -> list[str]:
@@ -267,15 +268,17 @@ def _expanded(path: str) -> list[str]:
 
 
 def _trimmed(frame: pl.DataFrame, place: str, rows_before: int) -> pl.DataFrame:
-    """Labels and ids without stray spaces, and null for each empty cell."""
+    """Labels and ids composed and without stray spaces, and null for each empty cell."""
     columns = []
     for column in frame:
         if column.name in ("text", "author"):
             column = as_text(column)
         if column.dtype == LABELS:
-            column = column.list.eval(pl.element().str.strip_chars())
+            column = column.list.eval(pl.element().str.strip_chars().str.normalize("NFC"))
         elif column.dtype == pl.String:
-            column = (column if column.name == "text" else column.str.strip_chars()).replace("", None)
+            column = (column if column.name == "text" else composed(column.str.strip_chars())).replace(
+                "", None
+            )
         if column.name == "text" and (column.str.len_bytes() > MAX_TEXT_CHARACTERS).any():
             for row in (column.str.len_chars() > MAX_TEXT_CHARACTERS).arg_true():
                 raise InputError(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import polars as pl
 
@@ -19,10 +20,11 @@ class Condition:
     negated: bool = False
 
     def holds(self, column: pl.Series) -> pl.Series:
+        values = [normalize("NFC", value) for value in self.values]
         if column.dtype == LABELS:
-            found = column.list.eval(pl.element().is_in(self.values)).list.any().fill_null("" in self.values)
+            found = column.list.eval(pl.element().is_in(values)).list.any().fill_null("" in self.values)
         else:
-            found = as_text(column).fill_null("").is_in(self.values)
+            found = as_text(column).fill_null("").is_in(values)
         return ~found if self.negated else found
 
 

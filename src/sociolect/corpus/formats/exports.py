@@ -10,7 +10,14 @@ from sociolect.corpus.columns import LABELS, TIME, aside, conformed
 from sociolect.corpus.formats.detect import is_document
 from sociolect.corpus.formats.jsonl import frame_of
 from sociolect.corpus.formats.platforms import items_of
-from sociolect.corpus.formats.records import Record, item_records, line_records, mended, whole_document
+from sociolect.corpus.formats.records import (
+    Numbered,
+    Record,
+    item_records,
+    line_records,
+    mended,
+    whole_document,
+)
 from sociolect.corpus.opening import Input
 from sociolect.corpus.times import parse_times
 
@@ -18,7 +25,7 @@ from sociolect.corpus.times import parse_times
 Found = tuple[dict[str, Any], Record] | str
 
 _EVERY_POST = ("text", "author", "id", "time", "repost", "reply")
-_KINDS = {"time": TIME, "repost": pl.Boolean, "reply": pl.Boolean, "latitude": pl.Float64}
+_KINDS: dict[str, Any] = {"time": TIME, "repost": pl.Boolean, "reply": pl.Boolean, "latitude": pl.Float64}
 _KINDS |= {"longitude": pl.Float64, "hashtags": LABELS, "links": LABELS}
 _MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError)
 
@@ -35,6 +42,7 @@ def read_export(file: Input, platform: Platform, items: list[Any] | None = None)
     """The posts of a file of JSON lines, of a JSON document, or of ``items`` taken from one."""
     if items is None and is_document(file):
         items = items_of(whole_document(file))
+    batches: Iterator[Numbered]
     if items is None:
         unit, batches = "line", (line_records(file, line, block) for line, block in file.blocks())
     else:

@@ -66,7 +66,7 @@ def _is_mastodon(record: Record) -> bool:
 
 
 def _is_bluesky(record: Record) -> bool:
-    holders = ([], ["value"], ["record"], ["post", "record"], ["payload"])
+    holders = [(), ("value",), ("record",), ("post", "record"), ("payload",)]
     typed = any(
         str(_at(record, *keys, "$type")).startswith(("app.bsky.", "network.bsky.")) for keys in holders
     )

@@ -97,7 +97,7 @@ def _v2(record: Record) -> Iterator[Found]:
     )
 
     def author_of(tweet: Record) -> Record:
-        return tweet.get("author") or users.get(tweet.get("author_id"), {})
+        return dict(tweet.get("author") or users.get(tweet.get("author_id"), {}))
 
     for tweet in data if isinstance(data, list) else [data]:
         refers = {each["type"]: each for each in tweet.get("referenced_tweets") or ()}
