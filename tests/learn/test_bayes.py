@@ -42,10 +42,7 @@ def test_language_model_matches_the_recursion():
     pooled = {symbol: sum(own[symbol,] for own in counts) for symbol in range(1, 13)}
 
     def probability(own, gram):
-        if len(gram) == 1:
-            shorter = pooled[gram[0]] / sum(pooled.values())
-        else:
-            shorter = probability(own, gram[1:])
+        shorter = probability(own, gram[1:]) if gram[1:] else pooled[gram[0]] / sum(pooled.values())
         following = [own[*gram[:-1], symbol] for symbol in pooled]
         mass = sum(min(count, 0.7) for count in following) + 2
         return (max(own[gram] - 0.7, 0) + mass * shorter) / (sum(following) + 2)

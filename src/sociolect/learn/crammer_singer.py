@@ -5,6 +5,7 @@ their Gram matrix. Otherwise only the commonest features have weights, and the r
 """
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -129,7 +130,7 @@ def _duals(problem: Problem, c: float, tolerance: float) -> Array:
     if gram.suits(problem):
         products = gram.gram_matrix(problem)
         epoch, squares = _gram_epoch, row_squares(products)
-        held: tuple[object, ...] = products, np.zeros((problem.classes, len(problem)), np.float32)
+        held: tuple[Any, ...] = products, np.zeros((problem.classes, len(problem)), np.float32)
     else:
         matrix, width = problem.matrix(), problem.classes + -problem.classes % LANES
         common = largest(gram.frequencies(problem), max(DENSE_WEIGHTS // width, 1)) & problem.used

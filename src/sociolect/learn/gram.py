@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from sociolect.base.arrays import Array, offsets_of
-from sociolect.base.kernel import bare_kernel, vector_kernel
+from sociolect.base.kernel import bare_kernel, signed, vector_kernel
 from sociolect.base.threads import in_threads, in_waves, thread_count
 from sociolect.learn.learners import Problem
 from sociolect.ngrams.lanes import LANES, aligned, load, multiply_add, prefetch, splat, store
@@ -76,7 +76,7 @@ def _spread(chunk: Arrays, duals: Array, weights: Array) -> None:
     for row in range(len(indptr) - 1):
         for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
             value, at = splat(data[entry]), indices[entry] * width
-            soon = indices[min(np.int64(entry) + _AHEAD, len(indices) - 1)] * width
+            soon = indices[min(signed(entry) + _AHEAD, len(indices) - 1)] * width
             for lane in range(0, width, LANES):
                 prefetch(weights, soon + lane)
                 store(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sociolect.base.arrays import Array
-from sociolect.base.kernel import bare_kernel, inner
+from sociolect.base.kernel import bare_kernel, inner, signed
 from sociolect.ngrams.lanes import prefetch
 
 _BLOCK = 256  # positions whose look-ups are in flight together
@@ -19,7 +19,7 @@ _BLOCK = 256  # positions whose look-ups are in flight together
 def _slot(key: int, table: Array) -> int:
     # Unsigned, because the compiler may assume that a signed product never overflows.
     high = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
-    return np.int64(high * np.uint64(len(table)) >> np.uint64(32))
+    return signed(high * np.uint64(len(table)) >> np.uint64(32))
 
 
 @inner
@@ -41,7 +41,7 @@ def _fill(parent: Array, ranks: Array, depth: Array, bits: int, head: int, keys:
     """``ranks`` is of each node's last symbol. A parent comes before its children."""
     for node in range(1, len(parent)):
         packed = keys[parent[node]] | ranks[node] << bits * (min(depth[node], head) - 1)
-        keys[node] = packed if depth[node] <= head else _child_key(np.int64(parent[node]), ranks[node])
+        keys[node] = packed if depth[node] <= head else _child_key(signed(parent[node]), ranks[node])
     for node in range(1, len(parent)):
         prefetch(table, 2 * _slot(keys[min(node + 16, len(keys) - 1)], table))
         slot = _find(keys[node], table)
@@ -63,7 +63,7 @@ def _match(
         waiting = np.uint64(0)
         for at in range(end - 1, max(end - _BLOCK, 0) - 1, -1):
             rank = ranks[np.uint64(min(symbols[np.uint64(at)], unknown))]
-            known = whole & -np.int64(rank != 0)
+            known = whole & -signed(rank != 0)
             following, extent = (following << bits | rank) & known, (extent << bits | one) & known
             slot = _slot(following, table)
             prefetch(table, 2 * slot)
@@ -76,10 +76,10 @@ def _match(
                 at, key, mask, slot = pending[i, 0], pending[i, 1], pending[i, 2], pending[i, 3]
                 found = table[np.uint64(slot), 0]
                 states[np.uint64(at)] = table[np.uint64(slot), 1]
-                empty = -np.int64(found == 0)
+                empty = -signed(found == 0)
                 mask >>= bits & empty
                 slot = (_slot(key & mask, table) & empty) | ((slot + 1) & slots & ~empty)
-                goes_on = np.int64(found != key)
+                goes_on = signed(found != key)
                 prefetch(table, 2 * slot * goes_on)
                 pending[kept, 0], pending[kept, 1], pending[kept, 2], pending[kept, 3] = (
                     at,
@@ -95,10 +95,10 @@ def _match(
 def _extend(symbols: Array, ranks: Array, depth: Array, head: int, table: Array, states: Array) -> None:
     """Follow each whole head as far as it goes; ``symbols`` ends with 0."""
     for at in range(len(symbols)):
-        node, length = np.int64(states[at]), head
+        node, length = signed(states[at]), head
         while depth[node] == length:
             states[at] = node
-            rank = np.int64(ranks[min(symbols[at + length], len(ranks) - 1)])
+            rank = signed(ranks[min(symbols[at + length], len(ranks) - 1)])
             node, length = table[_find(_child_key(node, rank), table), 1], length + 1
 
 
@@ -111,7 +111,7 @@ def _fill_tails(
         if depth[node] == head + 1:
             key = keys[parent[node]] >> bits | rank << bits * (head - 1)
         elif depth[node] > head:
-            key = _child_key(np.int64(tails[parent[node]]), rank)
+            key = _child_key(signed(tails[parent[node]]), rank)
         tails[node] = table[_find(key, table), 1]
 
 

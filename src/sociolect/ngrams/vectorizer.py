@@ -116,7 +116,7 @@ class NgramVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 f"min_count={self.min_count}. Lower them, or give more text."
             )
         self.ngrams_ = vocabulary
-        vars(self).pop("vocabulary_", None)
+        self.__dict__.pop("vocabulary_", None)
         return self._matrix(counts)
 
     def transform(self, texts: Column) -> Any:

@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from sociolect.base.arrays import Array
-from sociolect.base.kernel import bare_kernel
+from sociolect.base.kernel import bare_kernel, signed
 
 # The class of a code point. Those up to MARK can be part of a word.
 LETTER, DIGIT, UNSPACED, MARK, SPACE, NEWLINE, INVISIBLE, PUNCTUATION, PICTOGRAPH = range(1, 10)
@@ -71,7 +71,7 @@ def _entry(point: int) -> int:
 def _next_unknown(points: Array, table: Array, start: int) -> int:
     for position in range(np.uint64(start), np.uint64(len(points))):
         if table[points[position]] == 0:
-            return np.int64(position)
+            return signed(position)
     return -1
 
 

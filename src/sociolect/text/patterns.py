@@ -197,7 +197,7 @@ def emoticon_end(s: Array, i: int, table: Array) -> int:
 @inner
 def cluster_end(s: Array, i: int, table: Array) -> int:
     """One character with its marks; for emoji also skin tones, joined sequences and flags."""
-    flag = 0x1F1E6 <= s[i] <= 0x1F1FF and 0x1F1E6 <= s[i + 1] <= 0x1F1FF
+    flag: bool = 0x1F1E6 <= s[i] <= 0x1F1FF and 0x1F1E6 <= s[i + 1] <= 0x1F1FF
     i += 1 + flag
     while table[s[i]] & CLASS_BITS == MARK or (s[i - 1] == 0x200D and table[s[i]] & CLASS_BITS == PICTOGRAPH):
         i += 1

@@ -6,7 +6,7 @@
 import numpy as np
 
 from sociolect.base.arrays import Array
-from sociolect.base.kernel import bare_kernel, inner
+from sociolect.base.kernel import bare_kernel, inner, signed
 from sociolect.text.chars import (
     CLASS_BITS,
     DESCRIBED,
@@ -97,7 +97,7 @@ def _prepare(points: Array, start: int, end: int, table: Array, alike: bool, s: 
     """Copy one text to ``s[1:n]`` with entities decoded and invisible characters dropped; return n."""
     n, i = 1, start
     while i < end:
-        c = np.int64(points[np.uint64(i)])
+        c = signed(points[np.uint64(i)])
         source[np.uint64(n)] = i - start
         i += 1
         if c == 38:
@@ -123,7 +123,7 @@ def _rejoin(s: Array, source: Array, n: int, table: Array) -> int:
         c, after, then = s[i], following[i], beyond[i]
         clitic = (after == 39) | (after == 0x2019) | ((after == 110) & ((then == 39) | (then == 0x2019)))
         suspect = (c == 32) & (clitic | (after == 41) | (after == 33) | (after == 63) | (after == 46))
-        if not (suspect and _was_split(s, np.int64(i), table)):
+        if not (suspect and _was_split(s, signed(i), table)):
             s[np.uint64(kept)], source[np.uint64(kept)] = c, source[i]
             kept += 1
     source[kept] = source[n]
@@ -246,7 +246,7 @@ def scan_texts(
                         uppers += entry & UPPER_BIT > 0
                         lowers += entry & LOWER_BIT > 0
                         if trace:
-                            origin[0, at], origin[1, at] = source[j], source[np.int64(j) + 1]
+                            origin[0, at], origin[1, at] = source[j], source[signed(j) + 1]
                         out += char != 32  # an address may hold a tokeniser's spaces
                     if kind == WORD or kind >= URL:
                         tallies[t, LETTERS] += out - start
