@@ -27,20 +27,27 @@ def ours(data, _):
     print(f"sociolect {seconds:.1f} s, {gb:.2f} GB")
 
 
-def peer(data, saved):
+def peer_encode(data, saved):
     texts, start = answers(data)["text"].to_list(), time.perf_counter()
-    from bertopic import BERTopic
     from sentence_transformers import SentenceTransformer
 
-    encoder = SentenceTransformer(ENCODER)
-    np.save(saved, vectors := encoder.encode(texts))
-    print(f"BERTopic, encoded after {time.perf_counter() - start:.1f} s", flush=True)
-    BERTopic(embedding_model=encoder, nr_topics=21).fit_transform(texts, vectors)  # one is for outliers
-    print(f"BERTopic {time.perf_counter() - start:.1f} s, {peak_gb():.2f} GB")
+    np.save(saved, SentenceTransformer(ENCODER).encode(texts))
+    print(f"BERTopic, encoding: {time.perf_counter() - start:.1f} s")
+
+
+def peer_fit(data, saved):
+    import sentence_transformers  # noqa: F401  (the encoding step has paid for this import)
+
+    texts, start = answers(data)["text"].to_list(), time.perf_counter()
+    from bertopic import BERTopic
+
+    print(f"BERTopic, import: {time.perf_counter() - start:.1f} s", flush=True)
+    BERTopic(nr_topics=21).fit_transform(texts, np.load(saved))  # one topic is for outliers
+    print(f"BERTopic, import and fit: {time.perf_counter() - start:.1f} s, {peak_gb():.2f} GB")
 
 
 def peer_accuracy(data, saved):
-    """On the vectors that ``peer`` saved, with BERTopic's usual UMAP step run once for both clusterings."""
+    """On the vectors that were saved, with BERTopic's usual UMAP step run once for both clusterings."""
     from bertopic import BERTopic
     from bertopic.dimensionality import BaseDimensionalityReduction
     from sklearn.cluster import KMeans
@@ -64,7 +71,7 @@ def peer_accuracy(data, saved):
 
 
 if __name__ == "__main__":
-    steps = {step.__name__: step for step in (ours, peer, peer_accuracy)}
+    steps = {step.__name__: step for step in (ours, peer_encode, peer_accuracy, peer_fit)}
     arguments = parser(__doc__)
     arguments.add_argument("--steps", nargs="*", choices=steps, default=list(steps))
     arguments.add_argument(

@@ -32,8 +32,8 @@ def test_the_number_of_topics_is_chosen_where_it_is_plain():
 
 
 def test_a_sweep_does_not_override_the_number_asked_for():
-    found = find_topics(TEXTS, vectors=VECTORS, topics=2, sweep=[3, 4])
-    assert (len(found.topics), [trial.topics for trial in found.questions[0].trials]) == (2, [2, 3, 4])
+    found = find_topics(TEXTS, vectors=VECTORS, topics=2, sweep=[1, 3])
+    assert (len(found.topics), [trial.topics for trial in found.questions[0].trials]) == (2, [1, 2, 3])
 
 
 def test_an_answer_has_every_topic_that_it_lists():
