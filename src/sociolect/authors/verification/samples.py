@@ -150,8 +150,8 @@ def _split(
 ) -> tuple[Sample, list[Sample]]:
     """One author's impostor sample, and up to ``most`` probes.
 
-    They are taken from opposite ends of the author's texts. Neighbouring rows often share a document or a day,
-    which the two sides of a real case seldom do.
+    They are taken from opposite ends of the author's texts. Neighbouring rows often share a document or a
+    day, which the two sides of a real case seldom do.
     """
 
     def long_first(texts: Array, like: Sample) -> Array:
