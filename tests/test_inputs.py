@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import unicodedata
 from xml.etree import ElementTree
 
@@ -40,6 +41,7 @@ COMMANDS = {
     "train": ["DATA", "--target", "l1", "--recipe", "svm", "-o", "new.sociolect"],
     "predict": [MODEL, "DATA", "-o", "OUT"],
     "evaluate": ["DATA", "--model", MODEL],
+    "compare": ["DATA", "--target", "l1", "--recipe", "svm", "--vary", "learner=svm,nb", "--folds", 2],
     "explain": [MODEL, "--data", "DATA", "--where", f"author={FIRST_ID}"],
     "rank": [MODEL, "DATA", "--label", "NA", "-o", "OUT"],
     "corpus": ["DATA", "--target", "l1", "--drop", "near-duplicates", "-o", "OUT"],
@@ -48,6 +50,7 @@ COMMANDS = {
     "bots": ["DATA", "-o", "OUT"],
     "topics": ["DATA", "--method", "btm", "--topics", 3, "--by", "l1", "-o", "OUT"],
 }
+SLOW = {"tune": ["DATA", "--target", "l1", "--budget", 1, "-o", "new.toml"]}
 ROW_FOR_ROW = ["predict", "topics"]
 
 
@@ -100,9 +103,10 @@ def run(cli, model, tmp_path):
     def command(name, frame, *options, out="out.jsonl", status=0):
         write_table(frame, tmp_path / "data.csv")
         places = {"DATA": "data.csv", "OUT": out, MODEL: model}
-        outcome = cli(name, *(places.get(part, part) for part in COMMANDS[name]), *options)
+        parts = (COMMANDS | SLOW)[name]
+        outcome = cli(name, *(places.get(part, part) for part in parts), *options)
         assert outcome.status == status, outcome.err
-        if out.endswith(".jsonl") and "OUT" in COMMANDS[name] and not status:
+        if out.endswith(".jsonl") and "OUT" in parts and not status:
             outcome.table = pl.DataFrame(
                 map(json.loads, (tmp_path / out).read_bytes().splitlines()), infer_schema_length=None
             )
@@ -115,8 +119,7 @@ def findings(outcome):
     """What a command found, without its copy of the texts."""
     if hasattr(outcome, "table"):
         return outcome.table.drop("text", strict=False).rows()
-    data = json.loads(outcome.out)
-    return {key: data.get(key) for key in ("accuracy", "log_loss", "prediction", "probability", "targets")}
+    return re.findall(r'"(?:accuracy|macro_f1|log_loss|prediction|probability)": ([^,\n]+)', outcome.out)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -126,7 +129,7 @@ def test_final_line_breaks_and_decomposed_letters_change_nothing(run, name):
         findings(run(name, changed(lambda text: unicodedata.normalize("NFD", text) + "\n"), "--json"))
         == plain
     )
-    assert plain and (isinstance(plain, list) or any(plain.values()))
+    assert plain
 
 
 @pytest.mark.parametrize("name", [*ROW_FOR_ROW, "corpus"])
@@ -244,7 +247,7 @@ def test_a_pandas_column_with_gaps_is_read_by_position():
     )
 
 
-@pytest.mark.parametrize("name", ["train", "distance"])
+@pytest.mark.parametrize("name", ["train", "compare", "tune", "distance"])
 def test_one_class_gets_a_message_that_names_it(run, name):
     assert "007" in run(name, posts().filter(l1="007"), status=2).err
 
@@ -304,6 +307,21 @@ def test_hostile_text_stays_text(run, tmp_path, name):
     if "OUT" in COMMANDS[name]:
         sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
         assert "f" not in {cell.data_type for row in sheet for cell in row}
+
+
+def test_verify_reads_awkward_texts_as_the_clean_ones(cli, tmp_path):
+    crowd, results = posts(authors=30, each=16), []
+    awkward = pl.Series([unicodedata.normalize("NFD", text) + "\n" for text in crowd["text"]])
+    for frame in (crowd, crowd.with_columns(text=awkward)):
+        mine = frame.filter(author=str(FIRST_ID))
+        write_table(with_texts([None], mine[:8]), tmp_path / "known.csv")
+        write_table(mine[8:], tmp_path / "questioned.csv")
+        write_table(frame.filter(pl.col("author") != str(FIRST_ID)), tmp_path / "others.csv")
+        outcome = cli("verify", "known.csv", "questioned.csv", "--background", "others.csv", "--json")
+        assert outcome.status == 0, outcome.err
+        results.append({key: value for key, value in json.loads(outcome.out).items() if "ratio" in key})
+    assert results[0]
+    assert results[0] == results[1]
 
 
 def test_predictions_go_out_as_shared_task_files(run, tmp_path):

@@ -83,7 +83,7 @@ def test_authors_of_the_test_file_are_not_trained_on():
     assert sorted(np.concatenate([split.test for split in plan.splits])) == list(np.flatnonzero(test))
     for split in plan.splits:
         assert not set(TRAIN["author"].gather(split.train)) & set(TRAIN["author"].gather(split.test))
-    assert "both sides of a split: 24" in plan.notes[0]
+    assert "both sides of a split: 24" in next(plan.warnings())
 
 
 def test_every_kind_of_output(cli, tmp_path):

@@ -36,8 +36,13 @@ def test_with_no_time_to_search_it_writes_auto_and_says_so(cli):
 
 @pytest.mark.parametrize(
     "how",
-    [{}, {"groups": POSTS["forum"]}, {"test": POSTS["fold"] == "0", "folds": 0}],
-    ids=["folds", "group", "dev"],
+    [
+        {},
+        {"groups": POSTS["forum"]},
+        {"groups": ["a", "b", "c", "d"] * 30},
+        {"test": POSTS["fold"] == "0", "folds": 0},
+    ],
+    ids=["folds", "two groups", "four groups", "dev"],
 )
 def test_the_search_never_meets_the_authors_of_the_estimate(how):
     (plan,) = plans(Sample.of(POSTS["text"], POSTS["village"], POSTS["author"], per="text", **how), 0)

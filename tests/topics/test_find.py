@@ -9,6 +9,7 @@ from surveys import ENGLISH, FRENCH, SURVEY, same_partition, themed, vectors_of
 import sociolect
 from sociolect import InputError, find_topics
 from sociolect.base.threads import use_threads
+from sociolect.report.summary import summarize
 from sociolect.text import encode
 from sociolect.topics import languages
 
@@ -68,9 +69,8 @@ def test_few_answers_give_fewer_topics_and_say_so(texts, method):
     found = find_topics(texts, topics=8, method=method)
     assert 1 <= len(found.topics) <= 3
     assert "too few or too alike for 8 topics" in found.warnings[0]
-    assert (
-        "fall into" in found._repr_html_() if texts[-1] == "all of it" else found.table().height == len(texts)
-    )
+    assert found.table().height == len(texts)
+    assert summarize(found).finding.startswith(f"The answers fall into {len(found.topics)} topic")
 
 
 def test_one_answer_is_one_topic():

@@ -4,6 +4,7 @@ from scipy.sparse import csr_matrix
 from surveys import themed, vectors_of
 
 from sociolect import InputError, find_topics
+from sociolect.report.summary import summarize
 from sociolect.topics.groups import Coded, compare_groups
 from sociolect.topics.mixture import find_types
 from sociolect.topics.separability import tell_apart
@@ -84,3 +85,11 @@ def test_numbers_are_read_as_spreadsheets_write_them():
     assert groups_of("score", ["10", "9", "007"], people)[1] == ["9", "10", "007"]
     with pytest.raises(InputError, match="decimals or thousands"):
         weights_of(["1,500", "2,250", "1"], people)
+
+
+def test_many_groups_get_a_heat_map_with_a_table():
+    texts, themes = themed()
+    found = find_topics(texts, topics=3, vectors=vectors_of(themes), by=np.arange(150) % 10)
+    blocks = {block.title: block for block in summarize(found).blocks}
+    assert np.array(blocks["Shares by group"].values) == pytest.approx(np.full((10, 3), 1 / 3))
+    assert len(blocks["Shares by group, in figures"].rows) == 30

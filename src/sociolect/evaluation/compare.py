@@ -187,14 +187,11 @@ def compared(
             entries[data.target] = _entries(plan, data, systems, answers, files, rules)
             dropped = max([dropped, *(sum(one.held.dropped for one in own) for own in answers)])
     data = made[0].rows.targets[0]
-    notes = [
-        f"Unit: one label per {data.unit} ({data.reason}).",
-        *(note for plan in made for note in plan.notes),
-    ]
+    notes = [f"Unit: one label per {data.unit} ({data.reason})."]
     notes += [
         f"Training texts dropped because they were also held out, summed over splits: {dropped:,}."
     ] * bool(dropped)
-    warnings = [text for plan in made if systems for one in plan.rows.targets for text in plan.warnings(one)]
+    warnings = [text for plan in made if systems for text in plan.warnings()]
     return Comparison(
         tuple(entry for target in sample.targets for entry in entries[target]),
         rules.metric,

@@ -120,8 +120,8 @@ class _TrainingSide(Dataset):
 
 def only_rows(data: Dataset, rows: Array) -> Dataset:
     """``data`` with its counts, but with labels on ``rows`` alone."""
-    values = {field.name: getattr(data, field.name) for field in fields(data)}
-    return _TrainingSide(**values | {"truth": np.where(np.isin(np.arange(len(data)), rows), data.truth, -1)})
+    side = _TrainingSide(**{field.name: getattr(data, field.name) for field in fields(data)})
+    return replace(side, truth=np.where(np.isin(np.arange(len(data)), rows), data.truth, -1))
 
 
 def _training_posts(data: Dataset, split: Split) -> tuple[Posts, Array, int]:
@@ -137,13 +137,13 @@ def _training_posts(data: Dataset, split: Split) -> tuple[Posts, Array, int]:
 def _part(data: Dataset, posts: Posts, rows: Array, classes: Array) -> Dataset:
     """Some rows as a dataset of their own, which knows only ``classes``."""
     values = {field.name: getattr(data, field.name) for field in fields(data)}
-    values |= {name: value[rows] for name, value in values.items() if isinstance(value, np.ndarray)}
+    values = {name: value[rows] if isinstance(value, np.ndarray) else value for name, value in values.items()}
     truth = np.where(data.truth[rows] >= 0, np.searchsorted(classes, data.truth[rows]), -1)
     if data.labels.members is None:
         labels = Labels(tuple(data.labels.values[code] for code in classes))
     else:
         labels = Labels(data.labels.values, data.labels.members[classes])
-    return _TrainingSide(**values | {"posts": posts, "truth": truth, "labels": labels})
+    return replace(_TrainingSide(**values), posts=posts, truth=truth, labels=labels)
 
 
 def _among_all(answers: Answers, data: Dataset, classes: Array, rows: Array, dropped: int) -> HeldOut:

@@ -173,13 +173,8 @@ def of_recipe(recipe: Recipe, sample: Sample, questions: Questions) -> Evaluatio
         sample,
         questions,
         model=cache(lambda: _whole_model(made, recipe, questions.seed)),
-        notes=[f"Recipe: {recipe.name}.", *(note for plan in made for note in plan.notes)],
-        warnings=[
-            text
-            for plan in made
-            for data in plan.rows.targets
-            for text in plan.warnings(data, questions.unseen)
-        ],
+        notes=[f"Recipe: {recipe.name}."],
+        warnings=[text for plan in made for text in plan.warnings(questions.unseen)],
     )
 
 

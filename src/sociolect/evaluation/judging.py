@@ -57,11 +57,11 @@ def unseen_warnings(outcomes: Outcomes, unseen: str | None) -> list[str]:
             f"({listed(values[outcomes.known], 5)}) have none in common. "
             "Spell them alike, or name another column with --target."
         )
-    rows = outcomes.members[:, novel].any(axis=1)[outcomes.truth]
+    rows = (outcomes.members @ novel)[outcomes.truth]
     return [
         f"The model never saw the labels {listed(values[novel], 6)}. Their {rows.sum():,} rows count as "
         f"wrong; {np.mean(~outcomes.covered[rows]):.0%} got no label. "
-        "With --open-set --unseen LABEL, no label is right for them."
+        "With --open-set --unseen LABEL, they are right when they get none."
     ]
 
 

@@ -130,8 +130,7 @@ class Outcomes:
         """Which labels the model was trained on; all of them where that is unknown."""
         if self.prior is None:
             return np.ones(len(self.labels.values), bool)
-        known: Array = self.members[self.columns[self.prior > 0]].any(axis=0)
-        return known
+        return np.asarray(self.members[self.columns[self.prior > 0]].any(axis=0))
 
     @property
     def majority(self) -> int:

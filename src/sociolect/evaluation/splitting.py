@@ -1,5 +1,6 @@
 """The outer splits: every labelled row is tested once, by a model that never met its author."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import ceil
 
@@ -35,30 +36,24 @@ class Plan:
     folds: str  # how the folds were made, or nothing if there are none
     shared_authors: int  # with texts on both sides of a split, before they were kept apart
 
-    @property
-    def notes(self) -> list[str]:
-        return [
-            f"Authors with texts on both sides of a split: {self.shared_authors:,}. "
-            "No model was trained on an author that it was tested on."
-        ] * bool(self.shared_authors)
-
     def folds_of(self, data: Dataset) -> Array:
         """The fold of each held-out row that has a label, in the order of the splits."""
         return np.concatenate(
             [np.full((data.truth[split.test] >= 0).sum(), split.fold) for split in self.splits]
         )
 
-    def warnings(self, data: Dataset, unseen: str | None = None) -> list[str]:
-        """About rows whose class was missing from their training side."""
-        lost = np.concatenate(
-            [own[~np.isin(own, data.truth[s.train])] for s in self.splits for own in [data.truth[s.test]]]
-        )
-        if unseen is not None or not len(lost := lost[lost >= 0]):
-            return []
-        names = listed((data.labels.names[code] for code in np.unique(lost)), most=6)
-        return [
-            f"{len(lost):,} rows count as wrong, as their label was never on their training side: {names}."
-        ]
+    def warnings(self, unseen: str | None = None) -> Iterator[str]:
+        """About authors that the splits shared, and rows whose class was missing from their training side."""
+        if self.shared_authors:
+            yield (
+                f"Authors with texts on both sides of a split: {self.shared_authors:,}. "
+                "Each was tested by a model that was trained without them."
+            )
+        for data in self.rows.targets if unseen is None else ():
+            sides = ((data.truth[split.test], data.truth[split.train]) for split in self.splits)
+            lost = np.concatenate([test[(test >= 0) & ~np.isin(test, train)] for test, train in sides])
+            if names := listed((data.labels.names[code] for code in np.unique(lost)), most=6):
+                yield f"Some labels were never on their training side: {names}. Rows lost to that: {len(lost):,}."
 
 
 def plans(sample: Sample, seed: int, families: bool = False, unseen: str | None = None) -> list[Plan]:

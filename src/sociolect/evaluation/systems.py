@@ -55,7 +55,7 @@ def answer_split(
 ) -> dict[int, Answered]:
     """Each batch of the job holds the numbers of systems that differ in their learner alone."""
     (systems, seed), (split, batches) = shared, job
-    rows, answers = np.intersect1d(split.train, systems[0].data.rows), {}
+    rows, answers = np.intersect1d(split.train, systems[0].data.rows), dict[int, Answered]()
     sides: dict[Hashable, tuple[Gate, Training]] = {}
     for batch in batches:
         prepared = systems[batch[0]]

@@ -40,7 +40,7 @@ def trained(fit: Fit, labelled: Labelled, path: str | os.PathLike[str]) -> Train
         data.reason,
         any(one.authors is not None for one in labelled.targets),
         frame["text"],  # type: ignore[arg-type]
-        frame.get_column("author", default=None),  # type: ignore[arg-type]
+        frame.get_column("author", default=None),
         lambda: model,
         warnings=[text for one in judged.values() for text in warnings_of(one.target, one.giveaways)],
         path=os.fspath(path),

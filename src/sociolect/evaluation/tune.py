@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from sociolect.base.arrays import Array
 from sociolect.base.errors import InputError, choose
 from sociolect.base.extras import require
 from sociolect.base.progress import task
@@ -159,15 +160,17 @@ def _explore(optuna: Any, search: _Search, start: Recipe, until: float, trials: 
 
 def divided(data: Dataset, splits: list[Split], seed: int) -> tuple[list[Split], list[Split]]:
     """The splits that guide the search, and those for the estimate, whose authors the first never meet."""
-    owners, folds = data.owners, sorted({split.fold for split in splits})
-    if len(folds) > 2:
-        unseen = [split for split in splits if split.fold == folds[0]]
-    else:
+    owners, unseen = data.owners, [split for split in splits if split.fold == splits[0].fold]
+
+    def by_their_authors(some: list[Split]) -> Array:
+        return np.isin(owners, owners[np.concatenate([split.test for split in some])])
+
+    if len({split.fold for split in splits}) < 3 or by_their_authors(unseen).mean() > 0.5:
         rows = np.concatenate([split.test for split in splits])
         half = rows[group_folds(data.truth[rows] + 1, owners[rows], 2, seed) == 0]
         unseen = [replace(split, test=np.intersect1d(split.test, half)) for split in splits]
-    hidden = np.isin(owners, owners[np.concatenate([split.test for split in unseen])])
-    guiding, size = [], 0
+    hidden = by_their_authors(unseen)
+    guiding, size = list[Split](), 0
     for split in splits:
         train, test = split.train[~hidden[split.train]], split.test[~hidden[split.test]]
         if len(test) and len(np.unique(data.truth[train])) > 1 and (size < _ENOUGH_ROWS or len(guiding) % 2):

@@ -122,6 +122,7 @@ class Weighting:
         mean_length = float(totals[keep].sum()) / max(len(side.rows), 1) or 1.0
         if norm == "root" and (squares := (totals * weights**2)[keep].sum()) > 0:
             weights = weights * sqrt(totals[keep].sum() / squares)  # so that a row's length is near 1
+            weights[weights == 0] = 1e-12  # it still counts towards the length
         return cls(local, np.where(keep, weights, 0).astype(np.float32), norm, mean_length)
 
     @classmethod

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sociolect.base.arrays import Array
+from sociolect.base.arrays import Array, offsets_of
+from sociolect.base.columns import codes_of
 from sociolect.base.errors import InputError
 from sociolect.features.posts import Posts
 from sociolect.features.selection import largest, select
@@ -14,6 +15,7 @@ from sociolect.features.tallies import Side
 from sociolect.features.views import QUOTED
 from sociolect.features.weighting import Weighting
 from sociolect.learn.bayes import COUNTING
+from sociolect.learn.confusions import confused_groups
 from sociolect.learn.learners import Linear, Problem, learner
 from sociolect.model.counting import Counted, Training, counted
 from sociolect.model.dataset import Dataset
@@ -21,6 +23,7 @@ from sociolect.model.evidence import Extent, extent_of
 from sociolect.model.recipe import Member, Recipe
 from sociolect.model.scoring import Opaque, Sum, Term
 from sociolect.ngrams.sparse import Sparse
+from sociolect.ngrams.table import Table
 
 LONG_CHARS = 1000  # the median row at which members for long rows take over
 
@@ -69,6 +72,9 @@ def fit_members(prepared: Prepared, side: Training, seed: int) -> list[Fitted]:
     problems: dict[Any, Problem] = {}
     fitted = []
     for member in prepared.recipe.members:
+        if member.within_groups:
+            fitted.append(Fitted(member, _within_groups(prepared, side, member, seed), None))
+            continue
         # Counts are the evidence for these learners, so the root scales only their scores.
         counting = member.learner in COUNTING and member.norm == "root"
         features = replace(member, learner="", settings={}, norm="none" if counting else member.norm)
@@ -80,6 +86,35 @@ def fit_members(prepared: Prepared, side: Training, seed: int) -> list[Fitted]:
         plain = counting and len(member.views) == 1 and (member.local, member.scheme) == ("tf", "none")
         fitted.append(Fitted(member, made, problem.class_sums() if plain else None))
     return fitted
+
+
+def _within_groups(prepared: Prepared, side: Training, member: Member, seed: int) -> Sum:
+    """One learner for each group of classes, on that group's rows. Other members tell the groups apart."""
+    data, given = prepared.data, prepared.recipe.blend.groups
+    labels, classes = data.truth[side.rows], len(data.labels)
+    if given:
+        groups = codes_of([str(given.get(name, [name])) for name in data.labels.names])[0]
+    else:
+        groups = confused_groups(side.sides[member.views[0]], labels, classes, seed)
+    total = Sum((), (), np.zeros(classes, np.float32))
+    for own in (np.flatnonzero(groups == group) for group in np.unique(groups)):
+        if 1 < len(own) < classes and np.isin(labels, own).any():
+            problem = _problem(prepared, side, member, seed, own)
+            made = fit_sum(problem, member.learner, member.settings, member.views, problem.weightings)
+            if made.others:
+                raise InputError(f"within_groups needs a linear learner, and {member.learner} is not one.")
+            spread = (np.eye(len(own)) - 1 / len(own)).astype(np.float32)
+            terms = tuple(replace(t, table=_widened(t.table, spread, own, classes)) for t in made.terms)
+            bias = np.bincount(own, made.bias @ spread, classes)
+            total = Sum.blended([total, Sum(terms, (), bias)], [1, 1])
+    return total
+
+
+def _widened(table: Table, spread: Array, own: Array, classes: int) -> Table:
+    """A group's table, centred so that it leaves the group's own standing alone, among all classes."""
+    weights, rows = Sparse.of((table.rows(np.arange(len(table))) @ spread).T), np.zeros(classes, np.int64)
+    rows[own] = np.diff(weights.indptr)
+    return Table.of_classes(replace(weights, indptr=offsets_of(rows)), np.zeros(classes))
 
 
 def class_counts(prepared: Prepared, side: Training, fitted: list[Fitted]) -> dict[str, Sparse]:
@@ -107,23 +142,27 @@ def fit_sum(
     return Sum(tuple(Term(view, how, made.table.part(a, b)) for view, how, a, b in parts), (), made.bias)
 
 
-def _problem(prepared: Prepared, side: Training, member: Member, seed: int) -> Problem:
-    data = prepared.data
-    labels, weights, classes = data.truth[side.rows], data.weights[side.rows], len(data.labels)
+def _problem(prepared: Prepared, side: Training, member: Member, seed: int, only: Array | None = None) -> Problem:
+    """With ``only``, the problem of just those classes. Its n-grams are still cut on the whole side."""
+    data, whole = prepared.data, tuple(side.sides[name] for name in member.views)
+    labels, weights, classes, sides = data.truth[side.rows], data.weights[side.rows], len(data.labels), whole
+    if only is not None:
+        some = np.isin(labels, only)
+        labels, weights, classes = np.searchsorted(only, labels[some]), weights[some], len(only)
+        sides = tuple(replace(own, rows=own.rows[some], owners=own.owners[some]) for own in whole)
     if member.balanced:
         sizes = np.bincount(labels, weights, classes)
         weights = weights * sizes.sum() / (np.count_nonzero(sizes) * sizes[labels])
-    sides = tuple(side.sides[name] for name in member.views)
     readers = [prepared.views[name].reader for name in member.views]
     weightings = []
-    for reader, own in zip(readers, sides, strict=True):
+    for reader, own, cut in zip(readers, sides, whole, strict=True):
         if reader.vocabulary is None:
             values = own.take(np.arange(len(own.rows))).data.reshape(len(own.rows), -1)
             weightings.append(
                 Weighting.of_measures(values, values.shape[1] ** -0.5 if member.norm != "none" else 1)
             )
             continue
-        _, owners, totals = own.tallies
+        _, owners, totals = cut.tallies
         keep = (owners >= max(reader.view.min_df, 1)) & (totals >= reader.view.min_count)
         if member.select:
             keep &= _selected(own, keep, member, labels, classes, seed)

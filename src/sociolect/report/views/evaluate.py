@@ -54,7 +54,8 @@ def summarize(result: Evaluation, brief: bool = False) -> Summary:
         blocks=blocks,
         method=_method(result),
         warnings=result.warnings,
-        data={**by_target[result.targets[0].target], "unit": result.unit, "adapted": result.adapted}
+        data=by_target[result.targets[0].target]
+        | {"unit": result.unit, "adapted": result.adapted, "method": _method(result)}
         | ({"targets": by_target} if len(by_target) > 1 else {}),
     )
 
@@ -72,12 +73,14 @@ def _titled(block: Block, result: Evaluation, judged: Judged) -> Block:
 
 def _finding(result: Evaluation, judged: Judged) -> str:
     scores, outcomes = judged.scores, judged.scores.outcomes
-    whole = "" if outcomes.labels.members is None else "the whole set of "
+    right = "right" if outcomes.labels.members is None else "wholly right"
+    rows, authors = f"{result.unit}s", len(np.unique(outcomes.authors))
+    if result.unit == "author" and authors < len(outcomes):
+        rows = f"profiles of {authors:,} authors"
     return (
-        f"{'Adapted to the batch, ' * result.adapted}{whole}{judged.target} is right for "
-        f"{scores.accuracy:.1%} of {len(outcomes):,} held-out {result.unit}s "
-        f"(macro F1 {scores.macro_f1:.1%}), against {scores.baseline:.1%} for always answering "
-        f"{outcomes.labels.names[outcomes.majority]}.{extra_finding(judged)}"
+        f"{'Adapted to the batch, ' * result.adapted}{judged.target} is {right} for {scores.accuracy:.1%} of "
+        f"{len(outcomes):,} held-out {rows} (macro F1 {scores.macro_f1:.1%}), against {scores.baseline:.1%} "
+        f"for always answering {outcomes.labels.names[outcomes.majority]}.{extra_finding(judged)}"
     )
 
 
@@ -129,7 +132,7 @@ def _tables(scores: Scores) -> Iterator[Table]:
             ],
         )
         return
-    wrong = counts * ~np.eye(*counts.shape, dtype=bool)
+    wrong = counts * (1 - np.eye(len(counts), len(counts) + 1, dtype=np.int64))
     pairs = np.column_stack(np.unravel_index(np.argsort(-wrong, None)[:_MOST_CONFUSIONS], wrong.shape))
     yield Table(
         title="Commonest confusions",

@@ -19,6 +19,7 @@ from sociolect.topics.variables import MISSING
 
 _MOST_TOPICS = 200
 _MOST_DIFFERENCES = 30
+_MOST_SHARES = 1000
 _MOST_DOTTED_GROUPS = 6
 _PHRASES = 6
 _LONGEST_ANSWER = 280
@@ -28,7 +29,9 @@ _PERCENT = dict.fromkeys(["share", "low", "high", "others", "accuracy"], ".1%")
 def summarize(result: Topics) -> Summary:
     blocks: list[Block] = []
     for question in result.questions:
-        own = [*_topics(question), *_groups(result, question), *_types(question), *_sweep(question)]
+        own = [*_topics(question), *_groups(result, question), *_types(question)]
+        # Charts come first, where they can stand side by side.
+        own = [*sorted(own, key=lambda block: isinstance(block, Table)), *_sweep(question)]
         blocks += [replace(b, title=f"{question.name}: {b.title}") if question.name else b for b in own]
     return Summary(
         title=f"Topics of {len(result.notes):,} answers",
@@ -143,6 +146,10 @@ def _shares_chart(by: str, sizes: pl.DataFrame, shares: pl.DataFrame) -> Iterato
         yield Heatmap(
             title=title, caption=star.strip(), rows=list(each), columns=names, values=values, percent=True
         )
+        exact = _table(
+            f"{title}, in figures", shares.drop("question", "by", "p", "differs"), most=_MOST_SHARES
+        )
+        yield replace(exact, terminal=False)
         return
     estimates = [
         Estimates(group, *(rows[name].to_list() for name in ("share", "low", "high")))
