@@ -49,9 +49,8 @@ def main():
     arguments.add_argument("--task", action="append", help="a task or an area; all by default")
     given, extra = arguments.parse_known_args()
     made = {}
-    print(
-        "| Task | Measure | sociolect | Calibration error | scikit-learn | Must | Aim |\n|---|---|---|---|---|---|---|"
-    )
+    print("| Task | Measure | sociolect | Calibration error | scikit-learn | Must | Aim |")
+    print("|---" * 7 + "|")
     with tempfile.TemporaryDirectory() as scratch:
         for name, task in tomllib.loads((given.data / "tasks.toml").read_text()).items():
             if not given.task or {name, task["area"]} & set(given.task):

@@ -123,9 +123,8 @@ def main():
         print(json.dumps(measure(given.data, given.corpus[0], given.one)))
         return
     systems, results = ["scikit-learn", "svm", "auto", *["fastText"] * bool(find_spec("fasttext"))], []
-    print(
-        "| Corpus | System | Training, s | Peak GB | Prediction, MB/s | On one thread | Accuracy |\n|---|---|---|---|---|---|---|"
-    )
+    print("| Corpus | System | Training, s | Peak GB | Prediction, MB/s | On one thread | Accuracy |")
+    print("|---" * 7 + "|")
     for name in given.corpus or CORPORA:
         results.append({})
         for system in systems:

@@ -30,7 +30,7 @@ def every_block(text):
         text,
         [
             blocks.Facts(**named, items=[(text, text)]),
-            blocks.Facts(**named, items=[(text, f"1 {text}")]),
+            blocks.Later(make=lambda: [blocks.Facts(**named, items=[(text, f"1 {text}")])]),
             Table(**named, columns=two, rows=[[text, 1.5]]),
             Passages(**named, items=[Passage(text, text, [(1, 4, 1.0), (5, 9, -1.0)])]),
             blocks.Bars(**axes, categories=two, groups=[blocks.Estimates(text, [1, 2])] * 2),

@@ -44,7 +44,7 @@ def inner(function: F) -> F:
 
     It compiles several times faster than a kernel: once for all constant arguments, and with no Python entry.
     """
-    return cast(F, register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function))
+    return register_jitable(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)(function)
 
 
 @cache

@@ -1,5 +1,6 @@
 """What all results share: they draw themselves in a notebook."""
 
+from importlib import import_module
 from typing import ClassVar
 
 
@@ -13,3 +14,7 @@ class Result:
         from sociolect.report.summary import summarize
 
         return to_inline_html(summarize(self))
+
+    def _for_paper(self, latex: bool) -> str:
+        """The result's tables as Markdown or LaTeX, where its view has such a form."""
+        return str(import_module(f"sociolect.report.views.{self.view}").for_paper(self, latex))

@@ -52,7 +52,7 @@ def in_threads(work: Callable[[T], R], jobs: Iterable[T]) -> list[R]:
 
 
 def in_waves(work: Callable[[T], R], jobs: Iterable[T], each: int = 1) -> Iterator[R]:
-    """As ``in_threads``, for results too large to hold all at once: ``each`` per thread are made at a time."""
+    """As ``in_threads``, for results too large to hold all at once: ``each`` per thread at a time."""
     pending, wave = list(jobs), each * thread_count()
     for start in range(0, len(pending), wave):
         yield from in_threads(work, pending[start : start + wave])

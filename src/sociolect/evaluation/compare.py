@@ -80,14 +80,10 @@ class Comparison(Result):
         return pl.DataFrame(rows, infer_schema_length=None).fill_nan(None)
 
     def to_markdown(self) -> str:
-        from sociolect.report.views.compare import for_paper
-
-        return for_paper(self, latex=False)
+        return self._for_paper(latex=False)
 
     def to_latex(self) -> str:
-        from sociolect.report.views.compare import for_paper
-
-        return for_paper(self, latex=True)
+        return self._for_paper(latex=True)
 
     def __repr__(self) -> str:
         return self.to_markdown()

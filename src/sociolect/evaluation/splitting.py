@@ -53,7 +53,7 @@ class Plan:
             sides = ((data.truth[split.test], data.truth[split.train]) for split in self.splits)
             lost = np.concatenate([test[(test >= 0) & ~np.isin(test, train)] for test, train in sides])
             if names := listed((data.labels.names[code] for code in np.unique(lost)), most=6):
-                yield f"Some labels were never on their training side: {names}. Rows lost to that: {len(lost):,}."
+                yield f"Some labels were never on their training side: {names}. Rows lost: {len(lost):,}."
 
 
 def plans(sample: Sample, seed: int, families: bool = False, unseen: str | None = None) -> list[Plan]:

@@ -106,7 +106,7 @@ class Weighting:
         norm: str,
         keep: Array | None = None,
     ) -> "Weighting":
-        """The weighting of n-gram counts. ``scheme`` is a global weight; ``keep`` marks the columns to use."""
+        """The weighting of n-gram counts. ``scheme`` is a global weight; ``keep`` marks the used columns."""
         from sociolect.features.global_weights import UNSUPERVISED, global_weights
 
         choose(LOCAL_WEIGHTS, local, "local weight")

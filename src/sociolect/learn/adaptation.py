@@ -21,7 +21,7 @@ _WORTHS = (1.0, 0.7, 0.5, 0.35, 0.25, 0.18)
 
 @vector_kernel
 def _score_class(batch: Arrays, shares: Array, counts: Array, logs: Array, out: Array) -> None:
-    """Add each row, times its share, to one class's ``counts``; then sum each row's log counts, less its own."""
+    """Add each row, times its share, to a class's ``counts``; sum each row's log counts, less its own."""
     indptr, indices, _ = batch
     for row in range(len(out)):
         if shares[row] > 0:
@@ -64,7 +64,7 @@ class Batch:
         return np.column_stack(in_threads(score, range(len(self.totals))))
 
     def worth(self, classes: Array) -> float:
-        """The weight of training counts that best predicts each text's common n-grams from the other texts."""
+        """The weight of training counts that best predicts each text's common n-grams from the others."""
         common = np.bincount(self.trained.indices, self.trained.data, self.trained.width) >= 10
         fits = np.zeros(len(_WORTHS))
         for label in np.unique(classes):

@@ -20,7 +20,7 @@ def softmax(logits: Array) -> Array:
 
 @dataclass(frozen=True)
 class Calibration:
-    """Logits are ``scale * scores + bias``, both interpolated between knots by the log of the amount of text."""
+    """Logits are ``scale * scores + bias``, interpolated between knots by the log of the amount of text."""
 
     knots: Array
     scales: Array  # per knot
@@ -87,7 +87,7 @@ def _fit(
     means = hats.T @ scaled.mean(axis=0) / (hats.sum(axis=0)[:, None] + 1)
     log_prior = np.zeros(classes) if prior is None else np.log(prior + 1e-9) - np.log(prior + 1e-9).mean()
     bases = np.stack([np.tile(log_prior, (knots, 1)), means], axis=1) * free
-    # As in Platt's scaling, targets fall just short of certainty, so that a flawless sample gives finite odds.
+    # As in Platt's scaling, targets fall just short of certainty, so a flawless sample gives finite odds.
     doubt = 1 / (rows + 2)
     targets = np.full((rows, classes), doubt / classes, np.float32)
     targets[np.arange(rows), truth] += 1 - doubt

@@ -28,4 +28,5 @@ def confused_groups(side: Side, labels: Array, classes: int, seed: int) -> Array
     sizes = mistakes.sum(axis=1)
     close = mistakes + mistakes.T > _CONFUSED * (sizes + sizes[:, None])
     ours, theirs = np.nonzero(close | np.eye(classes, dtype=bool))
-    return linked(ours, theirs)[ours == theirs]
+    groups: Array = linked(ours, theirs)[ours == theirs]
+    return groups

@@ -1,8 +1,8 @@
 """What a learner is given, what it returns, and the table of all learners.
 
 A learner is a function ``(problem, *, settings...) -> Linear | Scorer``. Its keyword arguments are the
-settings that a recipe may give it. Scores are (rows, classes), higher for the likelier class, on a scale where
-a softmax makes sense (margins or log probabilities). A class may have no training row in an inner fold.
+settings that a recipe may give it. Scores are (rows, classes), higher for the likelier class, on a scale
+where a softmax makes sense (margins or log probabilities). A class may have no training row in an inner fold.
 """
 
 import inspect
@@ -82,7 +82,7 @@ class Problem:
         return np.concatenate([weighting.weights != 0 for weighting in self.weightings])
 
     def chunks(self, rows: Array | None = None) -> Iterator[tuple[Array, Sparse]]:
-        """The weighted features of some or all rows, a cache-sized piece at a time, with the rows of each piece."""
+        """The weighted features of some or all rows, in cache-sized pieces, with the rows of each piece."""
         rows = np.arange(len(self)) if rows is None else rows
         for start, end in stretches(offsets_of(self.sizes[rows]), CHUNK_ENTRIES):
             views = zip(self.sides, self.weightings, strict=True)
@@ -122,14 +122,14 @@ class Problem:
 
 @dataclass(frozen=True)
 class Linear:
-    """Scores are features times ``table``, plus ``bias``. Such members merge, and explain themselves exactly."""
+    """Scores are features times ``table``, plus ``bias``. Such members merge, and are explained exactly."""
 
     table: Table
     bias: Array
 
 
 class Scorer(Protocol):
-    """Any other fitted learner: a frozen dataclass of arrays and plain values, named in ``model.stored.KINDS``."""
+    """Any other fitted learner: a frozen dataclass of arrays and plain values, in ``stored.KINDS``."""
 
     def scores(self, features: Sparse) -> Array:
         """(rows, classes) for weighted features with the problem's columns."""

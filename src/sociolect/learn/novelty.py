@@ -39,7 +39,8 @@ class Novelty:
         cues = np.stack([_cues(*known, amounts), _cues(*unseen, amounts)])
         weights = _logistic(cues)
         right = (known[1].argmax(axis=1) == truth)[whole]
-        return cls(weights, _best_bar(*(cues[:, whole] @ weights), right))
+        strangeness = cues[:, whole] @ weights
+        return cls(weights, _best_bar(strangeness[0], strangeness[1], right))
 
     def rejects(self, scores: Array, logits: Array, amounts: Array) -> Array:
         rejected: Array = _cues(scores, logits, amounts) @ self.weights > self.bar

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sociolect.base.arrays import Array
+from sociolect.base.arrays import Array, run_sums
 from sociolect.base.errors import InputError
 from sociolect.features.posts import Posts
 from sociolect.features.views import symbols
@@ -46,10 +46,8 @@ def adapt(
         counts.append(found.columns(useful))
         trained.append(Sparse(shared.indptr, columns[shared.indices], shared.data, counts[-1].width))
         features += counts[-1].width + int((places < 0).sum())
-    totals = [
-        sum(c.span(k, k + 1).data.sum(dtype=float) for c in classifier.counts.values()) for k in classes
-    ]
-    batch = Batch(side_by_side(counts), side_by_side(trained), np.array(totals), features)
+    totals = sum(run_sums(c.data, c.indptr) for c in classifier.counts.values())
+    batch = Batch(side_by_side(counts), side_by_side(trained), np.asarray(totals)[classes], features)
     result = probabilities.copy()
     result[rows] = 0
     result[np.ix_(rows, classes)] = softmax(

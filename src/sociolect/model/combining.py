@@ -41,8 +41,9 @@ class HeldOut:
     dropped: int = 0  # training texts left out because they were also held out
 
     def take(self, some: Array) -> "HeldOut":
-        arrays = (self.rows, self.probabilities, self.predicted, self.amounts, self.whole)
-        return HeldOut(*(values[some] for values in arrays), dropped=self.dropped)
+        return replace(
+            self, **{name: values[some] for name, values in vars(self).items() if name != "dropped"}
+        )
 
 
 def combine(prepared: Prepared, fold: Fold, prior: Array, seed: int) -> tuple[Combination, HeldOut]:

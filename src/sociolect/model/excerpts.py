@@ -15,9 +15,8 @@ _FEWEST_CHARS = 4
 def excerpt_sizes(amounts: Array, count: int, by_posts: bool, random: np.random.Generator) -> Array:
     """Sizes spread evenly on a log scale, up to where whole rows take over. None if they leave no room."""
     least, most = FEWEST_POSTS if by_posts else _FEWEST_CHARS, 0.8 * np.quantile(amounts, 0.25)
-    return np.exp(random.uniform(np.log(least), np.log(max(most, least)), count * (most > least))).astype(
-        np.int64
-    )
+    logs: Array = random.uniform(np.log(least), np.log(max(most, least)), count * (most > least))
+    return np.exp(logs).astype(np.int64)
 
 
 def excerpts(posts: Posts, rows: Array, sizes: Array, by_posts: bool, random: np.random.Generator) -> Posts:

@@ -68,7 +68,7 @@ def encode(column: list[Any], separator: str | None = None) -> tuple[Array, Labe
     place = {value: code for code, value in enumerate(values)}
     held = {cell: tuple(sorted(place[label] for label in labels)) for cell, labels in sets.items()}
     members = None
-    classes = [(code,) for code in range(len(values))]
+    classes: list[tuple[int, ...]] = [(code,) for code in range(len(values))]
     if any(len(codes) > 1 for codes in held.values()):
         held = _recurring(held, Counter(held[cell] for cell in cells))
         classes = sorted(set(held.values()) - {()})

@@ -56,9 +56,9 @@ def prepare(data: Dataset, recipe: Recipe) -> Prepared:
     quoting = data.unit == "author" and np.mean(extent.quoted > 0) >= 0.2
     unread = {name for name, view in recipe.views.items() if view.stream in QUOTED and not quoting}
     members = [
-        replace(member, views=views)
+        replace(member, views=read)
         for member in recipe.members
-        if member.when in ("always", regime) and (views := tuple(v for v in member.views if v not in unread))
+        if member.when in ("always", regime) and (read := tuple(v for v in member.views if v not in unread))
     ]
     if not members:
         raise InputError(f"No member of the recipe {recipe.name} suits this data, whose rows are {regime}.")
@@ -142,7 +142,9 @@ def fit_sum(
     return Sum(tuple(Term(view, how, made.table.part(a, b)) for view, how, a, b in parts), (), made.bias)
 
 
-def _problem(prepared: Prepared, side: Training, member: Member, seed: int, only: Array | None = None) -> Problem:
+def _problem(
+    prepared: Prepared, side: Training, member: Member, seed: int, only: Array | None = None
+) -> Problem:
     """With ``only``, the problem of just those classes. Its n-grams are still cut on the whole side."""
     data, whole = prepared.data, tuple(side.sides[name] for name in member.views)
     labels, weights, classes, sides = data.truth[side.rows], data.weights[side.rows], len(data.labels), whole

@@ -91,7 +91,11 @@ class Model:
         return choose(sources, target or self.classifiers[0].target, "target")
 
     def labels(self, target: str) -> Labels:
-        return next(part.labels for part in (*self.classifiers, *self.coarser) if part.target == target)
+        return next(part.labels for part in self._parts if part.target == target)
+
+    @property
+    def _parts(self) -> tuple[Classifier | Coarser, ...]:
+        return (*self.classifiers, *self.coarser)
 
     def reading(self, posts: Posts) -> Posts:
         """``posts`` as this model reads them."""
@@ -99,7 +103,8 @@ class Model:
 
     def answers(self, posts: Posts, asking: Asking = Asking()) -> dict[str, Answers]:
         """The answers for each target. Those for nested targets agree with each other."""
-        posts, answers = self.reading(posts), {}
+        posts = self.reading(posts)
+        answers: dict[str, Answers] = {}
         allowed = self._allowed(asking.only) if asking.only else {}
         for classifier, scored in zip(self.classifiers, self._scores(posts), strict=True):
             answers |= self._answers(classifier, posts, scored, allowed.get(classifier.target), asking)
@@ -151,7 +156,7 @@ class Model:
                 f"The model has no label {listed(unknown)}. It has: {listed(sorted(known), 40)}."
             )
         allowed: dict[str, Array] = {}
-        for part in (*self.classifiers, *self.coarser):
+        for part in self._parts:
             named = np.array([str(value) in only for value in part.labels.values])
             if named.any():
                 mask = named if part.labels.members is None else part.labels.members @ ~named == 0

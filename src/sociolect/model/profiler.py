@@ -129,8 +129,8 @@ class Profiler:
         """The evidence in a text, or in a list of one author's posts; with no text, each label's markers.
 
         The evidence is for ``label``, by default the model's answer, rather than for ``against``, by default
-        any label. ``beside`` is a second model to ask, such as one trained with content masked. ``fields`` are
-        ``times``, ``reposts`` and ``replies`` as in ``fit``.
+        any label. ``beside`` is a second model to ask, such as one trained with content masked. ``fields``
+        are ``times``, ``reposts`` and ``replies`` as in ``fit``.
         """
         from sociolect.model.explain import explain
         from sociolect.model.markers import markers

@@ -131,9 +131,8 @@ def _rebuilt(value: Any, arrays: Mapping[str, Array], made: dict[int, Any]) -> A
         return made[value["same"]] if value["same"] in made else arrays[str(value["same"])]
     if "tuple" in value:
         return tuple(_rebuilt(value["tuple"], arrays, made))
-    parts = {
-        key: _rebuilt(item, arrays, made) for key, item in value.get("table", value.get("fields")).items()
-    }
+    items = value["table" if "table" in value else "fields"]
+    parts = {key: _rebuilt(item, arrays, made) for key, item in items.items()}
     if "table" in value:
         return parts
     made[value["number"]] = getattr(import_module(f"sociolect.{KINDS[value['kind']]}"), value["kind"])(
