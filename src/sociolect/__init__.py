@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from sociolect.authors.verification.case import verify
     from sociolect.base.errors import InputError
     from sociolect.bots.find import find_bots
+    from sociolect.cluster.client import Cluster
     from sociolect.corpus.source import read
     from sociolect.distance.matrix import distances
     from sociolect.evaluation.compare import compare
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Cluster",
     "InputError",
     "NgramVectorizer",
     "Profiler",
@@ -36,6 +38,7 @@ __all__ = [
 
 # Names load on first use: Numba, Polars and scikit-learn together take seconds to import.
 _HOMES = {
+    "Cluster": "cluster.client",
     "InputError": "base.errors",
     "NgramVectorizer": "ngrams.vectorizer",
     "Profiler": "model.profiler",

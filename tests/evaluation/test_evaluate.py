@@ -1,5 +1,4 @@
 import json
-import pickle
 
 import numpy as np
 import polars as pl
@@ -9,7 +8,6 @@ from villages import villages
 
 import sociolect
 from sociolect import InputError
-from sociolect.evaluation import jobs
 from sociolect.evaluation.sample import Sample
 from sociolect.evaluation.splitting import plans
 
@@ -177,21 +175,6 @@ def test_a_label_that_only_one_fold_has_is_reported():
     assert "never on their training side: fen" in result.warnings[0]
     with pytest.raises(InputError, match="only one author: fen"):
         cross_validate(posts)
-
-
-def test_folds_can_be_sent_elsewhere():
-    def pickled(work, shared, some):
-        return [
-            (lambda call: call[0](*call[1:]))(pickle.loads(pickle.dumps((work, shared, job)))) for job in some
-        ]
-
-    here, token = cross_validate(per="text"), jobs.mapper.set(pickled)
-    try:
-        assert cross_validate(per="text").log_loss == here.log_loss
-        assert cross_validate(per="text", always_label=True).accuracy == here.accuracy
-        sociolect.compare(TRAIN["text"], TRAIN["village"], recipes=[WORDS], vary=["alpha=1,2"], folds=2)
-    finally:
-        jobs.mapper.reset(token)
 
 
 def test_the_audit_exposes_a_collection_hashtag(cli):

@@ -1,9 +1,9 @@
 """One row of languages, volume, style and distinctive words for each author or group, with no training."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
-from itertools import chain
+from functools import partial
 
 import polars as pl
 
@@ -11,11 +11,14 @@ from sociolect.authors.profile_rows import finish
 from sociolect.authors.profile_tally import Totals, combined, tally
 from sociolect.base.columns import Column, as_list, as_names, as_texts
 from sociolect.base.errors import InputError
-from sociolect.base.progress import task
+from sociolect.base.progress import task, warn
 from sociolect.base.result import Result
 from sociolect.corpus.columns import as_text, aside
 from sociolect.corpus.fields import post_fields
-from sociolect.corpus.spill import POSITION, Spool, by_author, in_order, numbered
+from sociolect.corpus.flow import Flow
+from sociolect.corpus.source import Source
+from sociolect.corpus.spill import POSITION, Spool, in_order
+from sociolect.corpus.write import table_writer
 
 EVERYONE = "all texts"
 MOST_KEPT = 20_000
@@ -76,12 +79,26 @@ def profile(
     )
 
 
+def write_profiles(source: Source, by: str | None, words: int, output: str | None) -> Profiles:
+    """Profile the authors of ``source`` or the groups of its column ``by``, into the table ``output``."""
+    flow = source.flow()
+    head = flow.head()
+    column = source.column(head, by, "--by") if by else "author" if "author" in head else None
+    name = column and source.restore(head.select(column)).columns[0]
+    with table_writer(output) if output else nullcontext() as writer:
+        posts = flow.numbered().then(partial(grouped, by=column))
+        result = profile_batches(posts, name, words, writer.write if writer else lambda _: None)
+    if column is None:
+        warn("There is no author column, so all texts make one row. Name a column with --author or --by.")
+    return result
+
+
 def grouped(posts: pl.DataFrame, by: str | None) -> pl.DataFrame:
     """The columns that ``tally`` reads, from a frame of posts. With no ``by``, they are all one group."""
     group = pl.lit(EVERYONE) if by is None else as_text(posts[by])
     within = ["author"] if "author" in posts and by != "author" else []
-    repost = post_fields(posts).repost
-    return posts.select("text", *within, group=group, repost=False if repost is None else repost)
+    repost, place = post_fields(posts).repost, [POSITION] if POSITION in posts else []
+    return posts.select("text", *within, *place, group=group, repost=False if repost is None else repost)
 
 
 def profile_batches(
@@ -93,19 +110,18 @@ def profile_batches(
     """Profiles from frames of ``grouped``. Given ``write``, which gets every row, memory stays bounded."""
     if words < 0:
         raise InputError(f"The number of distinctive words cannot be {words}. Pass 0 or more.")
-    frames = numbered(batches)
-    first = next(frames)
-    within, frames = "author" in first, chain([first], frames)
+    flow = Flow.of(batches).numbered()
+    within = "author" in flow.head()
     totals, ungrouped = None, 0
 
     def tallies() -> Iterator[pl.DataFrame]:
         nonlocal ungrouped
         with task("Measuring posts") as advance:
-            for frame in by_author(frames) if within else frames:
-                ungrouped += frame["group"].null_count()
-                if frame["group"].count():
-                    yield tally(frame.drop_nulls("group"))
-                advance(frame.height)
+            for part, posts, left_out in (flow.by_author() if within else flow).map(_tallied):
+                ungrouped += left_out
+                if part is not None:
+                    yield part
+                advance(posts)
 
     with closing(Spool()) as spool:
         for part in combined(tallies()):
@@ -117,9 +133,18 @@ def profile_batches(
                 if ungrouped
                 else "There are no texts."
             )
-        whole = (part.rename({"author": "group"}) for part in by_author(spool))
-        rows = in_order(finish(part, totals, words) for part in whole)
+        rows = in_order(flow.alike(spool).by_author().then(partial(_finished, totals=totals, words=words)))
         return collected(rows, by or "group", within, ungrouped, write)
+
+
+def _tallied(posts: pl.DataFrame) -> tuple[pl.DataFrame | None, int, int]:
+    """The tally of the posts that have a group, the number of all posts, and of those without one."""
+    part = tally(posts.drop_nulls("group")) if posts["group"].count() else None
+    return part, posts.height, posts["group"].null_count()
+
+
+def _finished(tallies: pl.DataFrame, totals: Totals, words: int) -> pl.DataFrame:
+    return finish(tallies.rename({"author": "group"}), totals, words)
 
 
 def collected(

@@ -16,7 +16,8 @@ from sociolect.bots.result import Bots
 from sociolect.bots.signals import scored
 from sociolect.corpus.columns import as_text
 from sociolect.corpus.fields import post_fields
-from sociolect.corpus.spill import POSITION, Spool, by_author
+from sociolect.corpus.flow import Flow
+from sociolect.corpus.spill import POSITION, Spool
 from sociolect.features.behaviour import MIN_POSTS
 from sociolect.features.families import CLOSE, LOOSE, linked
 from sociolect.features.sketches import BINS, Sketch
@@ -64,9 +65,9 @@ def bots_in(frames: Iterable[pl.DataFrame], *, loose: bool = False) -> Bots:
 
     def batches() -> Iterator[Batch]:
         with task("Measuring accounts") as advance:
-            for frame in by_author(frames):
-                yield measure_batch(frame)
-                advance(frame.height)
+            for batch in Flow.of(frames).by_author().map(measure_batch):
+                yield batch
+                advance(batch.accounts.height)
 
     return combine(batches(), loose=loose)
 

@@ -5,11 +5,14 @@ A command parameter annotated with one of the dataclasses here becomes that clas
 
 import inspect
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
+
+from sociolect.base.errors import InputError
 
 if TYPE_CHECKING:
     from sociolect.base.result import Result
@@ -66,6 +69,30 @@ class Run:
         show(result, self, stdout_taken)
 
 
+@dataclass(frozen=True)
+class Placing:
+    """Where to run."""
+
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+    ] = None
+    scratch: Annotated[
+        Path | None, Option(metavar="DIR", help="Folder that the workers share. [default: the output's]")
+    ] = None
+
+    def job(self, name: str, inputs: list[str], output: Path | str | None) -> AbstractContextManager[None]:
+        """A block whose work goes to the cluster, if one was named."""
+        if self.scheduler is None:
+            if self.scratch:
+                raise InputError(
+                    "--scratch is for a cluster. Pass --scheduler too or, on one machine, set TMPDIR."
+                )
+            return nullcontext()
+        from sociolect.cluster.session import on_cluster
+
+        return on_cluster(self.scheduler, self.scratch, name, inputs, output)
+
+
 def expand(command: Callable[..., None]) -> Callable[..., None]:
     """``command`` as Typer should see it, with each dataclass parameter spread into its fields."""
     own = inspect.signature(command).parameters.values()
@@ -78,7 +105,11 @@ def expand(command: Callable[..., None]) -> Callable[..., None]:
 
         for name, bundle in bundles.items():
             given[name] = bundle(**{field: given.pop(field) for field in spread[name]})
-        with session(next((value for value in given.values() if isinstance(value, Run)), Run())):
+        placing = given.get("placing", Placing())
+        with (
+            session(next((value for value in given.values() if isinstance(value, Run)), Run())),
+            placing.job(command.__name__, given.get("data", []), given.get("output")),
+        ):
             command(**given)
 
     run.__doc__ = command.__doc__

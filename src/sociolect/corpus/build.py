@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
-from pathlib import Path
 from typing import ClassVar
 
 import polars as pl
@@ -16,10 +14,11 @@ from sociolect.base.progress import task
 from sociolect.base.result import Result
 from sociolect.corpus.columns import as_text, find
 from sociolect.corpus.fields import post_fields
+from sociolect.corpus.flow import Flow
 from sociolect.corpus.opening import extension
 from sociolect.corpus.plan import Plan
 from sociolect.corpus.source import Source
-from sociolect.corpus.spill import POSITION, ahead, by_author, gathered, in_order, numbered
+from sociolect.corpus.spill import POSITION, in_order
 from sociolect.corpus.steps import authors, cleaning, labels, languages, repeats, sampling
 from sociolect.corpus.steps.communities import Communities, label_by_community
 from sociolect.corpus.steps.funnel import WHO, Distinct, Funnel
@@ -98,9 +97,7 @@ def filtered(frame: pl.DataFrame, plan: Plan, funnel: Funnel) -> pl.DataFrame:
     return cleaning.drop(frame, kinds, plan.templates, plan.min_chars, funnel)
 
 
-def shaped(
-    frame: pl.DataFrame, plan: Plan, target: str | None, funnel: Funnel, varying: set[str]
-) -> pl.DataFrame:
+def shaped(frame: pl.DataFrame, plan: Plan, target: str | None, funnel: Funnel) -> pl.DataFrame:
     """The rows for a frame that holds every post of its authors."""
     if plan.kept_language:
         frame = languages.authors_in(frame, plan.kept_language, funnel)
@@ -110,7 +107,7 @@ def shaped(
         frame = authors.capped(frame, plan.max_posts, plan.seed, funnel)
     frame = authors.big_enough(frame, plan.min_posts, plan.min_author_chars, funnel)
     if plan.joins:
-        frame = authors.joined(frame, [target] if target else [], varying)
+        frame = authors.joined(frame, [target] if target else [], funnel.varying)
     if plan.chunk:
         return funnel.count("chunk", f"rows of {plan.chunk:,} words", authors.chunked(frame, plan.chunk))
     return funnel.count("join", "one row for each author", frame) if plan.join else frame
@@ -137,19 +134,19 @@ class _Build:
 
     def frames(self) -> Iterator[pl.DataFrame]:
         plan, funnel = self.plan, self.funnel
-        frames, first = _peeked(self._read())
-        self._check_authors("author" in first)
-        frames, first = _peeked(self._labelled(frames, "author" in first))
-        self._choose_target(first)
-        frames = (filtered(frame, plan, funnel) for frame in frames)
+        flow = self.source.flow().numbered()
+        has_authors = "author" in flow.head()
+        self._check_authors(has_authors)
+        flow = self._labelled(flow.then(partial(prepared, plan=plan), funnel), has_authors)
+        self._choose_target(flow.head())
+        flow = flow.then(partial(filtered, plan=plan), funnel)
         if "duplicates" in plan.drop:
-            frames = repeats.without_duplicates(frames, funnel)
+            flow = flow.alike(repeats.without_duplicates(flow, funnel))
         if "near-duplicates" in plan.drop:
-            frames = repeats.without_near_duplicates(frames, funnel)
+            flow = flow.alike(repeats.without_near_duplicates(flow, funnel))
         if language := plan.kept_language:
-            frames = (languages.posts_in(frame, language, funnel) for frame in frames)
-        if "author" in first and (plan.sizes_authors or language):
-            frames = self._by_author(frames)
+            flow = flow.then(partial(languages.posts_in, language=language), funnel)
+        frames: Frames = self._by_author(flow) if has_authors and (plan.sizes_authors or language) else flow
         if plan.balance and self.target:
             frames = sampling.balanced(frames, self.target, plan.seed, funnel)
         if plan.shares:
@@ -160,15 +157,6 @@ class _Build:
         made = ["hashtag", "hashtags", "place", *(["label"] if self.plan.community_languages else [])]
         made += [name for lookup in self.lookups for name in lookup.labels.columns]
         return [lookup.key for lookup in self.lookups if not find(dict.fromkeys(made), lookup.key)]
-
-    def _read(self) -> Iterator[pl.DataFrame]:
-        with task("Reading posts") as advance:
-            batches = gathered(self.source.batches())
-            # A thread that waits on a pipe could not be stopped.
-            on_disk = all(Path(path).is_file() for path in self.source.paths)
-            for frame in numbered(ahead(batches) if on_disk else batches):
-                yield prepared(frame, self.plan, self.funnel)
-                advance(frame.height)
 
     def _check_authors(self, present: bool) -> None:
         plan = self.plan
@@ -181,19 +169,19 @@ class _Build:
                 "There are no authors, so the split is by row: new writers may score much lower."
             )
 
-    def _labelled(self, frames: Frames, has_authors: bool) -> Frames:
+    def _labelled(self, flow: Flow, has_authors: bool) -> Flow:
         plan, source, funnel = self.plan, self.source, self.funnel
         if plan.community_languages:
             how = (plan.community_languages, plan.kept_language or "en", plan.seed)
-            frames = label_by_community(frames, *how, funnel, self.communities)
+            flow = flow.alike(label_by_community(flow, *how, funnel, self.communities))
         usual = "text" if (plan.places or plan.boxes) and not plan.joins else "author"
         per_author = has_authors and (plan.per or usual) == "author"
         for at, group in enumerate(labels.chains(self.lookups)):
             if at == 0 and per_author:
-                frames = labels.label_authors(frames, group, source, funnel)
+                flow = flow.alike(labels.label_authors(flow, group, source, funnel))
             else:
-                frames = map(partial(labels.label_posts, chain=group, source=source, funnel=funnel), frames)
-        return frames
+                flow = flow.then(partial(labels.label_posts, chain=group, source=source), funnel)
+        return flow
 
     def _choose_target(self, frame: pl.DataFrame) -> None:
         plan, shown = self.plan, frame.drop(WHO, POSITION)
@@ -206,16 +194,15 @@ class _Build:
         if plan.balance and not self.target:
             raise InputError("--balance needs labels. Name their column with --target.")
 
-    def _by_author(self, frames: Frames) -> Iterator[pl.DataFrame]:
-        varying: set[str] = set()
-        rows = (shaped(frame, self.plan, self.target, self.funnel, varying) for frame in by_author(frames))
+    def _by_author(self, flow: Flow) -> Iterator[pl.DataFrame]:
+        rows = flow.by_author().then(partial(shaped, plan=self.plan, target=self.target), self.funnel)
         # Nothing comes out of ``in_order`` before everything went in, so ``varying`` is complete.
-        return (frame.drop(varying) for frame in in_order(rows))
+        return (frame.drop(self.funnel.varying) for frame in in_order(rows))
 
     def _hidden(self, frames: Frames) -> Frames:
         if not self.plan.pseudonyms:
             return frames
-        frames, first = _peeked(frames)
+        first = (frames := Flow(frames)).head()
         pseudonyms = Pseudonyms.from_file(self.plan.pseudonyms)
         names = naming_columns(first.columns, self.source.is_export)
         if post_fields(first).latitude is not None:
@@ -223,13 +210,6 @@ class _Build:
                 "Pseudonyms hide names, but the coordinates that remain can show who wrote a post."
             )
         return (pseudonyms.apply(frame, names) for frame in frames)
-
-
-def _peeked(frames: Frames) -> tuple[Frames, pl.DataFrame]:
-    """The frames, and an empty one with their columns."""
-    rest = iter(frames)
-    first = next(rest)
-    return chain([first], rest), first.clear()
 
 
 def _count(

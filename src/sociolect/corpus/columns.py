@@ -31,6 +31,16 @@ def find(names: Iterable[str], wanted: str) -> str | None:
     return close[0] if close else None
 
 
+def respelled(names: Sequence[str], earlier: Sequence[str]) -> dict[str, str]:
+    """New names for the columns that an earlier file spelled another way.
+
+    >>> respelled(["Label", "age"], ["label"])
+    {'Label': 'label'}
+    """
+    spelled = {name: find(earlier, name) or name for name in names if name not in earlier}
+    return {old: new for old, new in spelled.items() if new not in names}
+
+
 def no_column(place: str, name: str, names: Iterable[str], flag: str) -> InputError:
     return InputError(
         f"{place} has no column {name!r}. Its columns are {listed(names, most=30)}. Pass one with {flag}."

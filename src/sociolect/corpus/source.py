@@ -1,7 +1,8 @@
 """Any input as one table of posts."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from sociolect.base.errors import InputError, listed
-from sociolect.base.progress import note, warn
+from sociolect.base.progress import note, task, warn
 from sociolect.corpus.columns import (
     LABELS,
     as_text,
@@ -19,11 +20,14 @@ from sociolect.corpus.columns import (
     find,
     folded,
     no_column,
+    respelled,
     stacked,
     united,
 )
+from sociolect.corpus.flow import Flow
 from sociolect.corpus.formats.detect import EXPORTS, UNEVEN, detect, reader
 from sociolect.corpus.opening import MAX_TEXT_CHARACTERS, Tally, display_name, opened
+from sociolect.corpus.spill import ahead, gathered
 from sociolect.corpus.where import Condition, conditions
 from sociolect.text.bulk import composed
 
@@ -37,15 +41,29 @@ _EXPORTED = "text author id time repost reply community flair handle lang client
 _USUAL = {name: name for name in _EXPORTED.split()} | _ALIASES
 _LABEL_FLAGS = ("--target", "--by")
 
+# Set while a cluster is in use: it reads a source's files on its workers.
+elsewhere: ContextVar[Callable[["Source", bool], Flow] | None] = ContextVar("elsewhere", default=None)
+
 
 @dataclass
-class _Seen:
+class Seen:
     """What reading has shown so far."""
 
     names: dict[str, str] = field(default_factory=dict)  # our name -> the user's
     tally: Tally = field(default_factory=Tally)
     formats: set[str] = field(default_factory=set)
     checked: set[str] = field(default_factory=set)
+    matched: bool = False  # whether any row passed ``where``
+    unmatched: pl.DataFrame = field(default_factory=pl.DataFrame)  # until then, the last rows that did not
+
+    def add(self, shard: "Seen") -> None:
+        self.names = shard.names | self.names
+        self.formats |= shard.formats
+        self.tally.broken += shard.tally.broken
+        self.tally.first_broken = self.tally.first_broken or shard.tally.first_broken
+        self.tally.passed.update(shard.tally.passed)
+        self.matched |= shard.matched
+        self.unmatched = shard.unmatched if shard.unmatched.height else self.unmatched
 
 
 @dataclass(frozen=True)
@@ -66,8 +84,7 @@ class Source:
     skip_bad: bool = False
     sheet: str | None = None
     fields: tuple[str, ...] = ()  # of an export, to keep beside the usual ones
-    is_shard: bool = False  # then it is no error if nothing matches ``where``
-    _seen: _Seen = field(default_factory=_Seen, init=False, repr=False, compare=False)
+    seen: Seen = field(default_factory=Seen, init=False, repr=False, compare=False)
 
     @classmethod
     def of(
@@ -97,28 +114,44 @@ class Source:
     @property
     def tally(self) -> Tally:
         """What the last reading passed over."""
-        return self._seen.tally
+        return self.seen.tally
 
     @property
     def is_export(self) -> bool:
         """Whether what was read so far came from a platform."""
-        return bool(self._seen.formats & EXPORTS)
+        return bool(self.seen.formats & EXPORTS)
 
     def with_fields(self, names: Iterable[str]) -> "Source":
         """This source, also reading these fields of an export."""
         return replace(self, fields=(*self.fields, *names))
 
-    def shards(self) -> list["Source"]:
-        """One source for each file."""
-        return [replace(self, paths=(path,), is_shard=len(self.paths) > 1) for path in self.paths]
-
     def read(self, need_text: bool = True) -> pl.DataFrame:
         """Every row. With ``need_text`` false, the input may have no text column."""
-        return stacked([frame for _, frame in self._frames(need_text)])
+        if len(self.paths) > 1 and (spread := elsewhere.get()):
+            return pl.concat(spread(self, need_text))
+        whole = stacked([frame for _, frame in self.frames(need_text)])
+        self.conclude()
+        return whole
+
+    def flow(self) -> Flow:
+        """The rows as a stream: read on the workers of a cluster in use, or else here, one batch ahead."""
+        if spread := elsewhere.get():
+            return spread(self, True)
+
+        def counted() -> Iterator[pl.DataFrame]:
+            batches = gathered(self.batches())
+            # A thread that waits on a pipe could not be stopped.
+            on_disk = all(Path(path).is_file() for path in self.paths)
+            with task("Reading posts") as advance:
+                for frame in ahead(batches) if on_disk else batches:
+                    yield frame
+                    advance(frame.height)
+
+        return Flow(counted())
 
     def batches(self, need_text: bool = True) -> Iterator[pl.DataFrame]:
         """The rows, about 8 MB at a time, always with the same columns. Only a lone batch is ever empty."""
-        frames = self._frames(need_text)
+        frames = self.frames(need_text)
         first = list(islice(frames, 2))
         schema = united(frame.schema for _, frame in first)
         if len(first) > 1 and (len(self.paths) > 1 or first[0][0] in UNEVEN):
@@ -133,43 +166,48 @@ class Source:
             if frame.height:
                 empty = False
                 yield conformed(frame, schema)
+        self.conclude()
         if empty:
             yield pl.DataFrame(schema=schema)
 
     def column(self, frame: pl.DataFrame, name: str, flag: str) -> str:
         """The column of ``frame`` that a user means by ``name``, given with the option ``flag``."""
-        found = self._resolved(frame, name, flag, self._seen.names, self.name)
-        if flag in _LABEL_FLAGS and found != "author" and found not in self._seen.checked:
+        found = self._resolved(frame, name, flag, self.seen.names, self.name)
+        if flag in _LABEL_FLAGS and found != "author" and found not in self.seen.checked:
             from sociolect.corpus.spelling import point_out_twins
 
-            self._seen.checked.add(found)
+            self.seen.checked.add(found)
             point_out_twins(frame[found])
         return found
 
     def restore(self, frame: pl.DataFrame) -> pl.DataFrame:
         """``frame`` with the user's own column names, where they are free."""
-        names = {ours: own for ours, own in self._seen.names.items() if ours in frame}
+        names = {ours: own for ours, own in self.seen.names.items() if ours in frame}
         while taken := [ours for ours, own in names.items() if own in frame and own not in names]:
             del names[taken[0]]
         return frame.rename(names)
 
-    def _frames(self, need_text: bool) -> Iterator[tuple[str, pl.DataFrame]]:
-        tally = self._seen.tally = Tally(self.skip_bad)
-        kept, columns = 0, dict[str, None]()
-        unmatched = pl.DataFrame()
+    def frames(self, need_text: bool) -> Iterator[tuple[str, pl.DataFrame]]:
+        """Each batch with its format and only its own columns. ``conclude`` must follow the last."""
+        seen, columns = self.seen, dict[str, None]()
+        seen.tally, seen.matched = Tally(self.skip_bad), False
         for path in self.paths:
-            for kind, frame in self._file(path, tally, need_text, columns):
+            for kind, frame in self._file(path, seen.tally, need_text, columns):
                 matching = self._matching(frame, path)
-                tally.passed["rows that --where leaves out"] += frame.height - matching.height
-                kept += matching.height
-                unmatched = frame if frame.height and not kept else unmatched.clear()
+                seen.tally.passed["rows that --where leaves out"] += frame.height - matching.height
+                seen.matched |= bool(matching.height)
+                seen.unmatched = frame if frame.height and not seen.matched else seen.unmatched.clear()
                 yield kind, matching
+
+    def conclude(self) -> None:
+        """Say what reading passed over, and refuse a ``where`` that nothing met."""
+        tally = self.seen.tally
         if tally.broken:
             warn(f"Skipped broken lines: {tally.broken:,}. The first: {tally.first_broken}.")
         if passed := [f"{what}: {count:,}" for what, count in tally.passed.items() if count]:
             note(f"Passed over {'; '.join(passed)}.")
-        if unmatched.height and not self.is_shard:
-            raise self._no_match(unmatched)
+        if self.seen.unmatched.height and not self.seen.matched:
+            raise self._no_match(self.seen.unmatched)
 
     def _file(
         self, path: str, tally: Tally, need_text: bool, columns: dict[str, None], glance: bool = False
@@ -179,14 +217,13 @@ class Source:
         choices = {"fields": fields, "sheet": self.sheet, "glance": glance}
         with opened(path, self.encoding, self.text or "text", tally, **choices) as file:
             kind, rows, any_frame = self.format or detect(file), 0, False
-            self._seen.formats.add(kind)
+            self.seen.formats.add(kind)
             earlier = list(columns)
             for frame in reader(kind)(file):
                 if not frame.width:
                     continue
                 frame = self._named(frame, file.name, need_text and not any_frame, not any_frame)
-                spelled = {name: find(earlier, name) or name for name in frame.columns if name not in earlier}
-                frame = frame.rename({old: new for old, new in spelled.items() if new not in frame})
+                frame = frame.rename(respelled(frame.columns, earlier))
                 columns |= dict.fromkeys(frame.columns)
                 yield kind, _trimmed(frame, file.name, rows)
                 rows, any_frame = rows + frame.height, True
@@ -218,7 +255,7 @@ class Source:
             if (given or ours in renames.values()) and ours in frame and ours not in renames:
                 renames[ours] = aside(ours, frame.columns)
         for own, ours in renames.items():
-            self._seen.names.setdefault(ours, own)
+            self.seen.names.setdefault(ours, own)
         return frame.rename(renames)
 
     @staticmethod
@@ -232,7 +269,7 @@ class Source:
 
     def _matching(self, frame: pl.DataFrame, path: str) -> pl.DataFrame:
         for condition in self.where if frame.height else ():
-            name = self._resolved(frame, condition.column, "--where", self._seen.names, display_name(path))
+            name = self._resolved(frame, condition.column, "--where", self.seen.names, display_name(path))
             frame = frame.filter(condition.holds(frame[name]))
         return frame
 

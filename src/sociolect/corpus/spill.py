@@ -15,7 +15,7 @@ import polars as pl
 from sociolect.base.errors import InputError
 from sociolect.base.threads import thread_count
 from sociolect.corpus import opening
-from sociolect.corpus.columns import frame_bytes
+from sociolect.corpus.columns import frame_bytes, stacked
 
 POSITION = "__position"
 HELD_BYTES = 96 << 20  # a stream up to this size stays in memory
@@ -85,9 +85,8 @@ class Spool(_Store):
         return (self.get(frame) if isinstance(frame, _Stored) else frame for frame in self._frames)
 
 
-def numbered(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+def numbered(batches: Iterable[pl.DataFrame], start: int = 0) -> Iterator[pl.DataFrame]:
     """Frames with each row's place in the stream as the column ``POSITION``, unless they have it."""
-    start = 0
     for frame in batches:
         places = pl.int_range(start, start + frame.height, dtype=pl.Int64, eager=True)
         yield frame if POSITION in frame else frame.with_columns(places.alias(POSITION))
@@ -97,12 +96,15 @@ def numbered(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 def gathered(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """Small batches joined. Little is left of a dump's block, and each call to Polars has a fixed cost."""
     waiting: list[pl.DataFrame] = []
+    size = 0
     for frame in batches:
         waiting.append(frame)
-        if sum(map(frame_bytes, waiting)) >= opening.BATCH_BYTES:
-            yield pl.concat(_drained(waiting), rechunk=True)
+        size += frame_bytes(frame)
+        if 2 * size >= opening.BATCH_BYTES:
+            yield stacked(list(_drained(waiting))).rechunk()
+            size = 0
     if waiting:
-        yield pl.concat(waiting)
+        yield stacked(waiting)
 
 
 def ahead(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
@@ -144,12 +146,22 @@ def _in_order(frames: Iterable[pl.DataFrame], width: int) -> Iterator[pl.DataFra
             yield pl.concat(group).sort(POSITION, maintain_order=True)
 
 
-def _by_key(frames: Iterable[pl.DataFrame], key: str, depth: int) -> Iterator[pl.DataFrame]:
-    def bucket(frame: pl.DataFrame) -> pl.Series:
-        values, salt = frame[key], depth + 1
-        return values.hash(salt).zip_with(values.is_not_null(), frame[POSITION].hash(salt)) % _BUCKETS
+def bucket_of(frame: pl.DataFrame, key: str, salt: int, count: int) -> pl.Series:
+    """One of ``count`` numbers for each row, the same for rows with one value of ``key``."""
+    values = frame[key]
+    return values.hash(salt).zip_with(values.is_not_null(), frame[POSITION].hash(salt)) % count
 
-    for group, size in _buckets(frames, bucket):
+
+def parted(frame: pl.DataFrame, buckets: pl.Series) -> dict[int, pl.DataFrame]:
+    """The rows of each bucket, in their order."""
+    keyed = frame.with_columns(buckets.alias("__bucket"))
+    return {
+        key[0]: part for key, part in keyed.partition_by("__bucket", as_dict=True, include_key=False).items()
+    }
+
+
+def _by_key(frames: Iterable[pl.DataFrame], key: str, depth: int) -> Iterator[pl.DataFrame]:
+    for group, size in _buckets(frames, lambda frame: bucket_of(frame, key, depth + 1, _BUCKETS)):
         if size > HELD_BYTES and depth < _DEEPEST:  # past that depth, it is one author who is so big
             yield from _by_key(group, key, depth + 1)
         else:
@@ -175,8 +187,7 @@ def _buckets(
         def put_away() -> None:
             frame = pl.concat(held, rechunk=True)
             held.clear()
-            keyed = frame.with_columns(bucket(frame).alias("__bucket"))
-            for (key,), part in keyed.partition_by("__bucket", as_dict=True, include_key=False).items():
+            for key, part in parted(frame, bucket(frame)).items():
                 stored[key].append(store.put(part))
 
         size = 0

@@ -1,20 +1,16 @@
 """The one place where folds and trials are run, so that a cluster can take them over."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextvars import ContextVar
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from sociolect.base.progress import task
 from sociolect.base.threads import in_threads
+from sociolect.base.workers import workers
 from sociolect.model.training import steady_sums
 
 S = TypeVar("S")
 T = TypeVar("T")
 R = TypeVar("R")
-# Takes (work, shared, jobs) and gives work(shared, job) for each job, in order. All three can be pickled.
-Mapper: TypeAlias = Callable[[Callable[[Any, Any], Any], Any, Sequence[Any]], Iterable[Any]]
-
-mapper: ContextVar[Mapper | None] = ContextVar("mapper", default=None)
 
 
 def run_jobs(
@@ -27,8 +23,8 @@ def run_jobs(
             advance(1)
             return result
 
-        if elsewhere := mapper.get():
-            return [counted(result) for result in elsewhere(work, shared, jobs)]
+        if elsewhere := workers.get():
+            return [counted(result) for result in elsewhere.map(work, shared, jobs)]
         if not threaded:
             return [counted(work(shared, job)) for job in jobs]
         with steady_sums():

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,8 +14,10 @@ from sociolect.base.arrays import Array, offsets_of, stretches
 from sociolect.base.progress import task
 from sociolect.base.result import Result
 from sociolect.base.threads import in_threads
-from sociolect.corpus.spill import POSITION, Spool, by_author, in_order, numbered
-from sociolect.corpus.write import attach
+from sociolect.corpus.flow import Flow
+from sociolect.corpus.source import Source
+from sociolect.corpus.spill import POSITION, Spool, in_order
+from sociolect.corpus.write import attach, table_writer
 from sociolect.evaluation.rank_judge import Judge, per_author
 from sociolect.features.posts import Posts
 from sociolect.model.evidence import NOTES
@@ -170,24 +171,31 @@ class Ranking(Result):
     leaders: list[Leader] = field(default_factory=list)
 
 
+def write_ranking(ranker: Ranker, source: Source, output: str | None) -> Ranking:
+    """Rank the authors of ``source``, into the table ``output`` if there is one."""
+    result = Ranking(ranker)
+    with table_writer(output) if output else nullcontext() as writer:
+        for frame in rankings(result, source.flow(), source.restore):
+            if writer:
+                writer.write(frame)
+    return result
+
+
 def rankings(
     result: Ranking,
     frames: Iterable[pl.DataFrame],
     restore: Callable[[pl.DataFrame], pl.DataFrame] = lambda frame: frame,
-    run: Callable[
-        [Callable[[pl.DataFrame], RankedBatch], Iterable[pl.DataFrame]], Iterable[RankedBatch]
-    ] = map,
 ) -> Iterator[pl.DataFrame]:
     """The output table, best first, piece by piece; ``result`` fills up as it goes.
 
     Only three numbers for each author stay in memory. Authors who tie keep the order of their first posts.
     """
-    ranker, first = result.ranker, next(frames := iter(frames))
-    result.named, frames = "author" in first, chain([first], frames)
-    grouped = by_author(frames) if result.named and first.height else numbered(frames)
+    ranker, flow = result.ranker, Flow.of(frames)
+    result.named = "author" in flow.head()
+    flow = flow.by_author() if result.named else flow.numbered()
     with closing(Spool()) as spool, task("Ranking") as advance:
         keys = []
-        for batch in run(ranker.batch, grouped):
+        for batch in flow.map(ranker.batch):
             spool.add(batch.table.drop(_ODDS))
             keys.append(batch.table.select(_ODDS, POSITION, pl.col(_OUTPUTS).struct.field("probability")))
             leaders = sorted(result.leaders + batch.leaders, key=lambda one: (-one.odds, one.position))

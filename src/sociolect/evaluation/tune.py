@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from time import monotonic
 from typing import Any, ClassVar
 
@@ -12,6 +13,7 @@ from sociolect.base.errors import InputError, choose
 from sociolect.base.extras import require
 from sociolect.base.progress import task
 from sociolect.base.result import Result
+from sociolect.base.workers import workers
 from sociolect.evaluation import space
 from sociolect.evaluation.compare import Entry
 from sociolect.evaluation.crossval import joined, outcomes_of
@@ -72,19 +74,31 @@ class _Search:
     def seconds(self) -> float:
         return monotonic() - self.began
 
-    def outcomes(self, recipe: Recipe, splits: Sequence[Split]) -> Outcomes:
-        data = self.plan.rows.targets[0]
-        _forget_counts(data)
-        answers = answer_all([prepare(data, recipe)], splits, self.seed, "Trying a recipe")[0]
-        return outcomes_of(self.plan.rows, data, splits, joined([one.held for one in answers]))
+    def scores(self, recipes: Sequence[Recipe], descriptions: Sequence[str]) -> list[float]:
+        """Several recipes go to a worker each. With one, its splits do."""
+        known = [recipe for recipe, _ in self.tried]
+        new = [recipe for at, recipe in enumerate(recipes) if recipe not in [*known, *recipes[:at]]]
+        shared, elsewhere = (self.plan, self.splits, self.metric, self.seed), workers.get()
+        values = (
+            elsewhere.map(_score, shared, new)
+            if elsewhere and len(new) > 1
+            else map(partial(_score, shared), new)
+        )
+        for recipe, value in zip(new, values, strict=True):
+            self.tried.append((recipe, Trial(descriptions[recipes.index(recipe)], value, self.seconds)))
+        return [next(trial.score for earlier, trial in self.tried if earlier == recipe) for recipe in recipes]
 
-    def score(self, recipe: Recipe, description: str) -> float:
-        for earlier, trial in self.tried:
-            if earlier == recipe:
-                return trial.score
-        value = score(self.outcomes(recipe, self.splits), self.metric)
-        self.tried.append((recipe, Trial(description, value, self.seconds)))
-        return value
+
+def _outcomes(plan: Plan, recipe: Recipe, splits: Sequence[Split], seed: int) -> Outcomes:
+    data = plan.rows.targets[0]
+    _forget_counts(data)
+    answers = answer_all([prepare(data, recipe)], splits, seed, "Trying a recipe")[0]
+    return outcomes_of(plan.rows, data, splits, joined([one.held for one in answers]))
+
+
+def _score(search: tuple[Plan, list[Split], str, int], recipe: Recipe) -> float:
+    plan, splits, metric, seed = search
+    return score(_outcomes(plan, recipe, splits, seed), metric)
 
 
 def tune(
@@ -106,7 +120,7 @@ def tune(
     guiding, unseen = divided(data, plan.splits, seed)
     search, suited = _Search(plan, guiding, metric, seed, began), prepare(data, start).recipe
     before = search.seconds
-    search.score(start, start.name)
+    search.scores([start], [start.name])
     cost = search.seconds - before
     # Time is kept back for the blend, and for the start and the winner on the unseen rows.
     until = budget - cost * (_BLEND_COST + (1 + _BLEND_COST) * max(len(unseen) / len(guiding), 0.5))
@@ -116,10 +130,10 @@ def tune(
         best_of = {recipe.members[0].learner: recipe for recipe in reversed(ranked)}
         found = [recipe for recipe in ranked if recipe in best_of.values()][:_BLENDED]
         blend = space.blend_of(replace(suited, text=start.text), found)
-        search.score(blend, space.described(blend))
+        search.scores([blend], [space.described(blend)])
     best = int(np.argmax([trial.score for _, trial in search.tried]))
     recipes = {start.name: start} | ({"tuned": search.tried[best][0]} if best else {})
-    outcomes = [search.outcomes(recipe, unseen) for recipe in recipes.values()]
+    outcomes = [_outcomes(plan, recipe, unseen, seed) for recipe in recipes.values()]
     judged = standings(outcomes, [None, 0][: len(recipes)], np.zeros(len(outcomes[0])), metric, seed=seed)
     about = f"{METRICS[metric]} {judged[-1].score:.1%} on {len(outcomes[0]):,} {data.unit}s"
     short = f"The budget left no time to search. Give at least {before + 8 * cost + 1:.0f} seconds."
@@ -148,13 +162,17 @@ def _explore(optuna: Any, search: _Search, start: Recipe, until: float, trials: 
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=search.seed))
     for settings in space.FIRST_TRIALS:
         study.enqueue_trial(settings)
-    first, done = search.seconds, 0
+    first, done, rounds, elsewhere = search.seconds, 0, 0, workers.get()
     with task("Searching", max(round(until - first), 1)) as advance:
-        while done != trials and (now := search.seconds) + (now - first) / max(done, 1) < until:
-            trial = study.ask()
-            recipe = space.suggest(trial, start)
-            study.tell(trial, search.score(recipe, space.described(recipe)))
-            done += 1
+        while done != trials and (now := search.seconds) + (now - first) / max(rounds, 1) < until:
+            width = elsewhere.slots if elsewhere else 1
+            asked = [study.ask() for _ in range(width if trials is None else min(width, trials - done))]
+            recipes = [space.suggest(trial, start) for trial in asked]
+            for trial, value in zip(
+                asked, search.scores(recipes, list(map(space.described, recipes))), strict=True
+            ):
+                study.tell(trial, value)
+            done, rounds = done + len(asked), rounds + 1
             advance(round(search.seconds) - round(now))
 
 
@@ -185,6 +203,7 @@ def divided(data: Dataset, splits: list[Split], seed: int) -> tuple[list[Split],
 
 def _forget_counts(data: Dataset) -> None:
     """The oldest counts go once all of them together pass a bound."""
-    kept = {key: value for key, value in data.posts.memo.items() if isinstance(value, Counted)}
+    kept = {key: value for key, value in list(data.posts.memo.items()) if isinstance(value, Counted)}
     while sum(len(value.counts.data) for value in kept.values()) > _KEPT_ENTRIES and len(kept) > 2:
-        del data.posts.memo[oldest := next(iter(kept))], kept[oldest]
+        del kept[oldest := next(iter(kept))]
+        data.posts.memo.pop(oldest, None)  # another trial on this worker may have been first

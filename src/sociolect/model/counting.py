@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sociolect.base.arrays import Array, offsets_of, owners_of, ranges, run_sums
+from sociolect.base.workers import workers
 from sociolect.features.posts import Posts
 from sociolect.features.tallies import Side
 from sociolect.features.views import measures, symbols
 from sociolect.features.weighting import every_entry
 from sociolect.model.dataset import Dataset
+from sociolect.model.merged_counts import count_on, shards_of
 from sociolect.model.recipe import View
 from sociolect.model.scoring import Reader
 from sociolect.ngrams.sparse import Sparse
@@ -45,6 +47,12 @@ def _count(data: Dataset, posts: Posts, view: View) -> Counted:
     if view.measure:
         made = measures(posts, view.measure)
         return Counted(Reader(view, names=made.names), every_entry(made.values))
+    if (elsewhere := workers.get()) and len(shards := shards_of(posts, data.owners)) > 1:
+        vocabulary, counts = count_on(elsewhere, posts, data.owners, shards, view)
+        copies = _shared(data) if data.unit == "author" else np.zeros(0, np.int64)
+        read = symbols(posts.pick(copies, np.arange(len(copies) + 1)), view.stream)
+        shared = None if data.unit == "text" or read.per_row else vocabulary.stream(read.source)
+        return Counted(Reader(view, vocabulary), counts, shared)
     read = symbols(posts, view.stream)
     vocabulary, counts = Vocabulary.learn(
         read.source,

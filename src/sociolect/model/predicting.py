@@ -5,17 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
 from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
 
 from sociolect.base.errors import InputError, choose
+from sociolect.base.progress import note
 from sociolect.base.result import Result
-from sociolect.corpus.columns import stacked
-from sociolect.corpus.spill import POSITION, Spool, by_author, in_order
-from sociolect.corpus.write import attach
+from sociolect.corpus.flow import Flow
+from sociolect.corpus.source import Source
+from sociolect.corpus.spill import POSITION, Spool, in_order
+from sociolect.corpus.write import attach, table_writer
 from sociolect.features.posts import Posts
 from sociolect.model.evidence import NOTES
 from sociolect.model.model import Answers, Asking, Model
@@ -24,27 +25,38 @@ from sociolect.model.tables import rows_of
 SAMPLE_ROWS = 30
 
 
-@dataclass
-class Predicted(Result):
-    """What was predicted: counts over all rows, and the first few of them."""
+@dataclass(kw_only=True)
+class Counts:
+    """Counts over the rows that were predicted, and the first few of them."""
 
-    view: ClassVar[str] = "predict"
-    model: Model
-    asking: Asking
-    unit: str
     rows: int = 0
     labels: dict[str, Counter[str]] = field(default_factory=dict)  # by target
     notes: Counter[str] = field(default_factory=Counter)  # why rows got no label, for the first target
     sample: list[tuple[str | None, Posts]] = field(default_factory=list)  # an author, and one row
     sample_answers: list[dict[str, tuple[Any, float, str | None]]] = field(default_factory=list)
 
-    def add(self, other: "Predicted") -> None:
+    def add(self, other: "Counts") -> None:
         self.rows += other.rows
-        self.notes += other.notes
+        self.notes = _added(self.notes, other.notes)
         for target, counts in other.labels.items():
-            self.labels.setdefault(target, Counter()).update(counts)
+            self.labels[target] = _added(self.labels.get(target, Counter()), counts)
         self.sample = (self.sample + other.sample)[:SAMPLE_ROWS]
         self.sample_answers = (self.sample_answers + other.sample_answers)[:SAMPLE_ROWS]
+
+
+def _added(some: Counter[str], more: Counter[str]) -> Counter[str]:
+    """In order of name, so that ties do not depend on how the rows were batched."""
+    return Counter(dict(sorted((some + more).items())))
+
+
+@dataclass
+class Predicted(Counts, Result):
+    """What was predicted, and how."""
+
+    view: ClassVar[str] = "predict"
+    model: Model
+    asking: Asking
+    unit: str
 
 
 @dataclass(frozen=True)
@@ -54,7 +66,7 @@ class Batch:
     inputs: pl.DataFrame  # a row for each answer; for an author, their first post
     outputs: pl.DataFrame
     varying: frozenset[str]  # columns that differ within an author
-    summary: Predicted
+    summary: Counts
 
 
 def predict_batch(model: Model, asking: Asking, unit: str, top: int, frame: pl.DataFrame) -> Batch:
@@ -68,7 +80,7 @@ def predict_batch(model: Model, asking: Asking, unit: str, top: int, frame: pl.D
         )
         frame = frame[first]
     answers, outputs = model.answers(posts, asking), []
-    summary = Predicted(model, asking, unit, len(posts))
+    summary = Counts(rows=len(posts))
     for target, own in answers.items():
         suffix = f"_{target}" if len(answers) > 1 else ""
         outputs += [column.alias(column.name + suffix) for column in _columns(own, top)]
@@ -77,7 +89,7 @@ def predict_batch(model: Model, asking: Asking, unit: str, top: int, frame: pl.D
     if asking.adapt:
         outputs.append(pl.Series("adapted", np.ones(len(posts), bool)))
     codes = np.bincount(next(iter(answers.values())).codes, minlength=len(NOTES)).tolist()
-    summary.notes = +Counter({note: size for note, size in zip(NOTES, codes, strict=True) if note})
+    summary.notes = +Counter({why: size for why, size in zip(NOTES, codes, strict=True) if why})
     for row in range(min(len(posts), SAMPLE_ROWS)):
         summary.sample.append(
             (frame["author"][row] if "author" in frame else None, posts.take(np.array([row])))
@@ -86,34 +98,49 @@ def predict_batch(model: Model, asking: Asking, unit: str, top: int, frame: pl.D
     return Batch(frame, pl.DataFrame(outputs), varying, summary)
 
 
+def write_predictions(
+    model: Model,
+    source: Source,
+    output: str,
+    asking: Asking,
+    per: str | None,
+    top: int,
+    form: str | None = None,
+) -> Predicted:
+    """Label every row or author of ``source``, into the table ``output``."""
+    result = Predicted(model, asking, per or model.unit)
+    with table_writer(output, form) as writer:
+        for frame in predictions(result, source.flow(), top, source.restore):
+            writer.write(frame)
+    if result.unit != (per or model.unit):
+        note("The input has no author column, so each row was scored alone.")
+    if asking.adapt:
+        note("Adapted to this batch: each label depends on the other rows.")
+    return result
+
+
 def predictions(
     result: Predicted,
     frames: Iterable[pl.DataFrame],
     top: int = 1,
     restore: Callable[[pl.DataFrame], pl.DataFrame] = lambda frame: frame,
-    run: Callable[[Callable[[pl.DataFrame], Batch], Iterable[pl.DataFrame]], Iterable[Batch]] = map,
 ) -> Iterator[pl.DataFrame]:
     """The output table in pieces, which fill ``result``. ``restore`` gives users' column names back."""
     choose(dict.fromkeys(["text", "author"]), result.unit, "unit")
-    frames = iter([stacked(list(frames))] if result.asking.adapt else frames)
-    first = next(frames)
-    if "author" not in first:
+    flow = Flow([pl.concat(frames)]) if result.asking.adapt else Flow.of(frames)
+    if "author" not in flow.head():
         result.unit = "text"
-    frames = chain([first], frames)
     work = partial(predict_batch, result.model, result.asking, result.unit, top)
     if result.unit == "text":
-        for batch in run(work, frames):
+        for batch in flow.map(work):
             result.add(batch.summary)
             yield attach(restore(batch.inputs), batch.outputs.to_dict())
         return
-    if result.asking.adapt or not first.height:
-        frames = (frame.with_row_index(POSITION) for frame in frames)
-    else:
-        frames = by_author(frames)
+    flow = flow.numbered() if result.asking.adapt else flow.by_author()
     # Whether a column is constant within authors is known only once the last of them has been read.
     with closing(Spool()) as spool:
         varying = {POSITION, "text", "__answers"}
-        for batch in run(work, frames):
+        for batch in flow.map(work):
             result.add(batch.summary)
             varying |= batch.varying
             spool.add(batch.inputs.drop("text").with_columns(batch.outputs.to_struct("__answers")))

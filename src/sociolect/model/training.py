@@ -10,6 +10,7 @@ from sociolect.base.arrays import Array
 from sociolect.base.errors import InputError
 from sociolect.base.progress import task
 from sociolect.base.threads import in_threads
+from sociolect.base.workers import workers
 from sociolect.model.card import card_of
 from sociolect.model.classifier import Classifier
 from sociolect.model.combining import HeldOut, answer, blended, combine
@@ -29,6 +30,29 @@ class Trained:
     side: Training  # of the final fit
 
 
+@dataclass(frozen=True)
+class _Fitting:
+    """What the final fit and the inner folds share."""
+
+    prepared: Prepared
+    gate: Gate
+    final: Training
+    rows: Array
+    test: Array
+    held_rows: int  # in all folds
+    seed: int
+
+    def job(self, held: Array | None) -> Fold | list[Fitted] | None:
+        """The fold that holds out these rows or, with None, the final members."""
+        prepared, gate, seed = self.prepared, self.gate, self.seed
+        if held is None:
+            return fit_members(prepared, self.final, seed)
+        side = side_of(prepared, gate, self.rows, np.concatenate([held, self.test]))
+        return (
+            run_fold(prepared, gate, side, held, len(held) / self.held_rows, seed) if len(side.rows) else None
+        )
+
+
 def train(prepared: Prepared, seed: int = 0, rows: Array | None = None, test: Array = _NO_ROWS) -> Trained:
     """Fit on ``rows``, by default all that have a label. Nothing of the rows ``test`` is learned."""
     data, gate = prepared.data, Gate.of(prepared.posts, readers_of(prepared))
@@ -44,16 +68,15 @@ def train(prepared: Prepared, seed: int = 0, rows: Array | None = None, test: Ar
 
     with task(f"Fitting {data.target}", len(folds) + 1) as advance, steady_sums():
 
-        def job(held: Array | None) -> Fold | list[Fitted] | None:
-            made: Fold | list[Fitted] | None = None
-            if held is None:
-                made = fit_members(prepared, final, seed)
-            elif len((side := side_of(prepared, gate, rows, np.concatenate([held, test]))).rows):
-                made = run_fold(prepared, gate, side, held, len(held) / sum(map(len, folds)), seed)
+        def counted(made: Fold | list[Fitted] | None) -> Fold | list[Fitted] | None:
             advance(1)
             return made
 
-        members, *results = in_threads(job, [None, *folds])
+        fitting = _Fitting(prepared, gate, final, rows, test, sum(map(len, folds)), seed)
+        if elsewhere := workers.get():
+            members, *results = map(counted, elsewhere.map(_Fitting.job, fitting, [None, *folds]))
+        else:
+            members, *results = in_threads(lambda held: counted(fitting.job(held)), [None, *folds])
         assert isinstance(members, list)
         if not (done := [fold for fold in results if isinstance(fold, Fold)]):
             raise InputError(

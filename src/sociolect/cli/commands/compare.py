@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from sociolect.cli.modelling import Folds, Group, Masking, Metric, Per, Separator
-from sociolect.cli.options import Data, Reading, Run, Seed
+from sociolect.cli.options import Data, Placing, Reading, Run, Seed
 
 
 def compare(
@@ -13,6 +13,7 @@ def compare(
     masking: Masking,
     reading: Reading,
     run: Run,
+    placing: Placing,
     recipe: Annotated[
         list[str] | None, Option(metavar="NAME|FILE", help="Repeat it; the first is the baseline.")
     ] = None,

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from sociolect.cli.options import Data, Reading, Run, Seed
+from sociolect.cli.options import Data, Placing, Reading, Run, Seed
 
 
 def corpus(
@@ -16,6 +16,7 @@ def corpus(
     ],
     reading: Reading,
     run: Run,
+    placing: Placing,
     clean: Annotated[
         list[str] | None,
         Option(metavar="STEPS", help="Rewrite entities, quotes, markup, mentions, or none. [default: all]"),

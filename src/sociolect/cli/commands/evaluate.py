@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from sociolect.cli.modelling import Answering, Folds, Group, Masking, Per, Separator
-from sociolect.cli.options import Data, Reading, Run, Seed
+from sociolect.cli.options import Data, Placing, Reading, Run, Seed
 
 
 def evaluate(
@@ -13,6 +13,7 @@ def evaluate(
     masking: Masking,
     reading: Reading,
     run: Run,
+    placing: Placing,
     model: Annotated[
         Path | None, Option("--model", metavar="MODEL", help="Score this model on DATA.")
     ] = None,

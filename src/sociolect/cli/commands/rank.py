@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from sociolect.cli.modelling import Beside, ModelFile, OneTarget, Per
-from sociolect.cli.options import Data, Reading, Run, TableOut
+from sociolect.cli.options import Data, Placing, Reading, Run, TableOut
 
 
 def rank(
@@ -12,6 +12,7 @@ def rank(
     label: Annotated[str, Option(metavar="NAME", help="The label to rank by.")],
     reading: Reading,
     run: Run,
+    placing: Placing,
     output: TableOut = None,
     base_rate: Annotated[
         float | None, Option(metavar="P", help="Share of these authors that you expect to have the label.")
@@ -24,22 +25,14 @@ def rank(
     ] = 100,
 ) -> None:
     """Order authors by the probability of one label, with the evidence for each."""
-    from contextlib import nullcontext
-
-    from sociolect.corpus.write import check_output, table_writer
-    from sociolect.evaluation.rank import Ranker, Ranking, rankings
+    from sociolect.corpus.write import check_output
+    from sociolect.evaluation.rank import Ranker, write_ranking
     from sociolect.model.stored import load
 
     source = reading.source(data)
     check_output(output, [model, *filter(None, [beside]), *source.paths])
     second = load(beside) if beside else None
-    result = Ranking(
-        Ranker.of(
-            load(model), label, target=target, per=per, base_rate=base_rate, beside=second, occluded=occlude
-        )
+    ranker = Ranker.of(
+        load(model), label, target=target, per=per, base_rate=base_rate, beside=second, occluded=occlude
     )
-    with table_writer(output) if output else nullcontext() as writer:
-        for frame in rankings(result, source.batches(), source.restore):
-            if writer:
-                writer.write(frame)
-    run.show(result, stdout_taken=output == "-")
+    run.show(write_ranking(ranker, source, output), stdout_taken=output == "-")

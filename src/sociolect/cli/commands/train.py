@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from sociolect.cli.modelling import Dev, Group, Masking, Per, Separator
-from sociolect.cli.options import Data, Reading, Run, Seed
+from sociolect.cli.options import Data, Placing, Reading, Run, Seed
 
 
 def train(
@@ -14,6 +14,7 @@ def train(
     masking: Masking,
     reading: Reading,
     run: Run,
+    placing: Placing,
     recipe: Annotated[str, Option(metavar="NAME|FILE", help="See `sociolect recipes`.")] = "auto",
     dev: Dev = None,
     group: Group = None,

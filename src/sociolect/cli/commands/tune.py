@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from sociolect.cli.modelling import Dev, Group, Masking, Metric, Per, Separator
-from sociolect.cli.options import Data, Reading, Run, Seed
+from sociolect.cli.options import Data, Placing, Reading, Run, Seed
 
 
 def tune(
@@ -15,6 +15,7 @@ def tune(
     masking: Masking,
     reading: Reading,
     run: Run,
+    placing: Placing,
     dev: Dev = None,
     group: Group = None,
     per: Per = None,

@@ -1,6 +1,7 @@
 """How many posts and authors are left after each step."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +11,7 @@ from sociolect.base.arrays import Array
 
 WHO = "__who"  # a column with a 64-bit hash of the author
 _EXAMPLES, _EXAMPLE_CHARACTERS = 3, 200
+_MOST_UNMATCHED = 2000
 
 
 class Distinct:
@@ -63,6 +65,24 @@ class Funnel:
     steps: dict[str, Step] = field(default_factory=dict)
     changed: Counter[str] = field(default_factory=Counter)  # posts that each kind of cleaning rewrote
     unmatched: Counter[tuple[str, str]] = field(default_factory=Counter)  # column and value with no label
+    varying: set[str] = field(default_factory=set)  # columns that differ within a joined row
+
+    def add(self, later: "Funnel") -> None:
+        """Take in what other frames went through."""
+        for name, theirs in later.steps.items():
+            step = self.steps.setdefault(name, Step(theirs.why, theirs.removes))
+            step.rows += theirs.rows
+            step.authors.add(pl.Series(theirs.authors.sorted()))
+            step.examples += theirs.examples[: _EXAMPLES - len(step.examples)]
+        self.changed.update(later.changed)
+        self.varying |= later.varying
+        self.miss(later.unmatched)
+
+    def miss(self, values: Mapping[tuple[str, str], int]) -> None:
+        """Count values that got no label. Only the commonest are kept."""
+        self.unmatched.update(values)
+        if len(self.unmatched) > _MOST_UNMATCHED:
+            self.unmatched = Counter(dict(self.unmatched.most_common(_MOST_UNMATCHED // 2)))
 
     def count(self, name: str, why: str, frame: pl.DataFrame, removes: bool = False) -> pl.DataFrame:
         """Note that ``frame`` came out of a step."""

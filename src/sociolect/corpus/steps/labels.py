@@ -1,6 +1,5 @@
 """Label posts through lookups: a mapping from one of their columns, or the place that they came from."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -16,7 +15,6 @@ from sociolect.corpus.steps.funnel import WHO, Funnel, places_in
 from sociolect.corpus.write import attach
 
 _ANY = "*"
-_MOST_UNMATCHED = 2000
 
 
 class Lookup(Protocol):
@@ -79,10 +77,8 @@ class Mapping:
         return frame[source.column(shown, self.key, "the first header of the --map file")]
 
     def _note_unmatched(self, values: pl.Series, funnel: Funnel) -> None:
-        for value, count in values.drop_nulls().alias("value").value_counts(sort=True).head(200).iter_rows():
-            funnel.unmatched[self.key, value] += count
-        if len(funnel.unmatched) > _MOST_UNMATCHED:
-            funnel.unmatched = Counter(dict(funnel.unmatched.most_common(_MOST_UNMATCHED // 2)))
+        commonest = values.drop_nulls().alias("value").value_counts(sort=True).head(200)
+        funnel.miss({(self.key, value): count for value, count in commonest.iter_rows()})
 
 
 def own_table(path: str, encoding: str) -> pl.DataFrame:

@@ -7,9 +7,12 @@ import numpy as np
 import polars as pl
 
 from sociolect.base.arrays import Array
+from sociolect.corpus.flow import Flow
 from sociolect.corpus.spill import POSITION, Spool, by_key
 from sociolect.corpus.steps.funnel import Funnel
 from sociolect.text.bulk import composed
+
+_SIGNATURE = "__signature"
 
 
 def without_duplicates(frames: Iterable[pl.DataFrame], funnel: Funnel) -> Iterator[pl.DataFrame]:
@@ -25,17 +28,24 @@ def without_duplicates(frames: Iterable[pl.DataFrame], funnel: Funnel) -> Iterat
             yield from _without(spool, repeated, "duplicates", "the same text as an earlier post", funnel)
 
 
-def without_near_duplicates(frames: Iterable[pl.DataFrame], funnel: Funnel) -> Iterator[pl.DataFrame]:
+def without_near_duplicates(frames: Flow, funnel: Funnel) -> Iterator[pl.DataFrame]:
     """Takes about 100 bytes of memory for each post."""
-    from sociolect.corpus.duplicates import HASHES, clusters, signatures
+    from sociolect.corpus.duplicates import HASHES, clusters
 
     with closing(Spool()) as spool:
         signed = bytearray()  # grows in place, where joining arrays would need twice the room
-        for frame in spool.tee(frames):
-            signed += signatures(frame["text"]).tobytes()
+        for frame in frames.then(_signed):
+            spool.add(frame.drop(_SIGNATURE))
+            signed += frame[_SIGNATURE].to_numpy().tobytes()
         repeated = clusters(np.frombuffer(signed, np.uint8).reshape(-1, HASHES)) != np.arange(spool.rows)
         del signed
         yield from _without(spool, repeated, "near duplicates", "nearly the same as an earlier post", funnel)
+
+
+def _signed(frame: pl.DataFrame) -> pl.DataFrame:
+    from sociolect.corpus.duplicates import HASHES, signatures
+
+    return frame.with_columns(pl.Series(_SIGNATURE, signatures(frame["text"]), pl.Array(pl.UInt8, HASHES)))
 
 
 def _hashes(texts: pl.Series) -> pl.DataFrame:
