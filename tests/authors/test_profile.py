@@ -90,7 +90,7 @@ def test_a_spilled_stream_gives_the_same_rows(posts, by, monkeypatch):
 
 def test_the_steps_run_on_shards_in_any_order(posts):
     shards = [tally(part) for part in spill.numbered(grouped(posts, "author").iter_slices(50))][::-1]
-    totals = sum(map(Totals.of, shards[1:]), Totals.of(shards[0]))
+    totals = Totals.summed(list(map(Totals.of, shards)))
     rows = finish(pl.concat(shards), totals, 10).sort(spill.POSITION).drop(spill.POSITION, "authors")
     assert_frame_equal(rows, sociolect.profile(posts["text"], posts["author"].to_list()).table())
 

@@ -126,6 +126,7 @@ def test_a_scheduler_that_is_not_there(cli, job, monkeypatch):
         outcome = cli(*job, "--scheduler", f"tcp://127.0.0.1:{silent.getsockname()[1]}")
     assert outcome.status == 2
     assert "Cannot reach a Dask scheduler" in outcome.err
+    assert "Cannot reach a Dask scheduler" in cli(*job, "--scheduler", "127.0.0.1:port").err
 
 
 def test_scratch_is_not_shared_with_a_running_job_or_another_user(tmp_path):

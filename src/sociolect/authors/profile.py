@@ -112,35 +112,38 @@ def profile_batches(
         raise InputError(f"The number of distinctive words cannot be {words}. Pass 0 or more.")
     flow = Flow.of(batches).numbered()
     within = "author" in flow.head()
-    totals, ungrouped = None, 0
+    totals, ungrouped = list[Totals](), 0
 
     def tallies() -> Iterator[pl.DataFrame]:
         nonlocal ungrouped
         with task("Measuring posts") as advance:
-            for part, posts, left_out in (flow.by_author() if within else flow).map(_tallied):
+            for made, posts, left_out in (flow.by_author() if within else flow).map(_tallied):
                 ungrouped += left_out
-                if part is not None:
-                    yield part
+                if made is not None:
+                    yield made[0]
+                    totals.append(made[1])
+                    if sum(some.uses.height for some in totals[1:]) > totals[0].uses.height:
+                        totals[:] = [Totals.summed(totals)]
                 advance(posts)
 
     with closing(Spool()) as spool:
         for part in combined(tallies()):
             spool.add(part.rename({"group": "author"}))
-            totals = Totals.of(part) if totals is None else totals + Totals.of(part)
-        if totals is None:
+        if not totals:
             raise InputError(
                 f"No text has a value for {by!r}. Name another column."
                 if ungrouped
                 else "There are no texts."
             )
-        rows = in_order(flow.alike(spool).by_author().then(partial(_finished, totals=totals, words=words)))
+        last = partial(_finished, totals=Totals.summed(totals), words=words)
+        rows = in_order(flow.alike(spool).by_author().then(last))
         return collected(rows, by or "group", within, ungrouped, write)
 
 
-def _tallied(posts: pl.DataFrame) -> tuple[pl.DataFrame | None, int, int]:
-    """The tally of the posts that have a group, the number of all posts, and of those without one."""
+def _tallied(posts: pl.DataFrame) -> tuple[tuple[pl.DataFrame, Totals] | None, int, int]:
+    """The tally and totals of the posts that have a group, the number of all posts, and of the others."""
     part = tally(posts.drop_nulls("group")) if posts["group"].count() else None
-    return part, posts.height, posts["group"].null_count()
+    return None if part is None else (part, Totals.of(part)), posts.height, posts["group"].null_count()
 
 
 def _finished(tallies: pl.DataFrame, totals: Totals, words: int) -> pl.DataFrame:

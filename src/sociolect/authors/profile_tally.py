@@ -5,7 +5,7 @@ and the lists ``vocabulary`` and ``languages``. A list entry has a ``key``, its 
 most uses by any one author (``heaviest``).
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +27,7 @@ _LISTS = ("vocabulary", "languages")
 _ENTRIES = pl.List(pl.Struct({"key": pl.String, "uses": pl.Int64, "heaviest": pl.Int64}))
 _MASKS = f"[{chr(URL_MASK)}-{chr(CONTENT_MASK)}]"
 _SLICE_BYTES = 4 << 20
+_FEW_GROUPS = 1000
 MOST_WORDS = 2_000_000
 
 
@@ -125,11 +126,14 @@ def combined(tallies: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     for part in tallies:
         held.append(part)
         if sum(map(frame_bytes, held)) > FRAME_BYTES:
-            held = [merged(held)]
-            if frame_bytes(held[0]) > FRAME_BYTES // 2:
-                yield held.pop()
+            groups = pl.concat(part["group"] for part in held)
+            # Among many small groups, as in a dump by time, merging costs much and saves little.
+            held = [merged(held)] if groups.n_unique() <= _FEW_GROUPS else held
+            if sum(map(frame_bytes, held)) > FRAME_BYTES // 2:
+                yield pl.concat(held)
+                held = []
     if held:
-        yield merged(held)
+        yield pl.concat(held)
 
 
 @dataclass(frozen=True)
@@ -144,8 +148,9 @@ class Totals:
         uses = entries(tallies, "vocabulary").group_by("key").agg(total=pl.col("uses").sum())
         return cls(uses, int(uses["total"].sum()))
 
-    def __add__(self, other: "Totals") -> "Totals":
-        uses = pl.concat([self.uses, other.uses]).group_by("key").sum()
+    @classmethod
+    def summed(cls, parts: Sequence["Totals"]) -> "Totals":
+        uses = pl.concat(part.uses for part in parts).group_by("key").sum()
         if uses.height > MOST_WORDS:
             uses = uses.top_k(MOST_WORDS, by=["total", "key"])
-        return Totals(uses, self.words + other.words)
+        return cls(uses, sum(part.words for part in parts))

@@ -61,7 +61,7 @@ class Cluster:
         """Write a label for each row or author to ``output``."""
         asking = Asking(tuple(map(str, as_list(only, "only"))), open_set, always_label=always_label)
         with self._job("predict", paths, output, reading) as source:
-            return write_predictions(_model(model), source, os.fspath(output), asking, per, top)
+            return write_predictions(_model(model, output), source, os.fspath(output), asking, per, top)
 
     def rank(
         self,
@@ -76,7 +76,7 @@ class Cluster:
         **reading: Any,
     ) -> Ranking:
         """Write the authors to ``output``, in order of the probability of ``label``."""
-        ranker = Ranker.of(_model(model), label, target=target, per=per, base_rate=base_rate)
+        ranker = Ranker.of(_model(model, output), label, target=target, per=per, base_rate=base_rate)
         with self._job("rank", paths, output, reading) as source:
             return write_ranking(ranker, source, os.fspath(output))
 
@@ -110,6 +110,9 @@ class Cluster:
             yield source
 
 
-def _model(model: Profiler | PathLike) -> Model:
-    loaded: Model = model._model if isinstance(model, Profiler) else stored.load(model)
+def _model(model: Profiler | PathLike, output: PathLike) -> Model:
+    if isinstance(model, Profiler):
+        return model._model
+    check_output(output, [model])
+    loaded: Model = stored.load(model)
     return loaded
