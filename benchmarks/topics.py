@@ -26,12 +26,13 @@ def accuracy(labels, clusters):
     return 100 * counts[linear_sum_assignment(-counts)].sum() / len(labels)
 
 
-def methods(data, names):
+def methods(data, names, seeds):
     for method in names:
         for name, rows in labelled(data).items():
-            topics = rows["category"].n_unique()
-            found = sociolect.find_topics(rows["text"], topics=topics, method=method, always_label=True)
-            print(f"{method} {name} {accuracy(rows['category'], found.questions[0].main):.1f}", flush=True)
+            settings = {"topics": rows["category"].n_unique(), "method": method, "always_label": True}
+            for seed in range(seeds):
+                main = sociolect.find_topics(rows["text"], seed=seed, **settings).questions[0].main
+                print(f"{method} {name}, seed {seed}: {accuracy(rows['category'], main):.1f}", flush=True)
 
 
 def finding(rows, by, runs):
@@ -59,8 +60,9 @@ if __name__ == "__main__":
     arguments.add_argument("--methods", nargs="*", default=["sentences", "gtc", "lda", "btm", "wntm"])
     arguments.add_argument("--findings", nargs="*", default=["gadarian", "covid-worry"])
     arguments.add_argument("--runs", type=int, default=500, help="shuffles of the groups")
+    arguments.add_argument("--seeds", type=int, default=1, help="runs of each method")
     given = arguments.parse_args()
-    methods(given.data, given.methods)
+    methods(given.data, given.methods, given.seeds)
     if "gadarian" in given.findings:
         finding(corpus(given.data, "gadarian", "all"), "treatment", given.runs)
     if "covid-worry" in given.findings:

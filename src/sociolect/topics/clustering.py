@@ -12,7 +12,7 @@ from sociolect.text.encode import unit_rows
 from sociolect.topics.pieces import Pieces, sums_by
 
 _BLOCK = 256
-_SIZE_DISCOUNT = 0.85  # at 1, a small cluster would join another as readily as two halves of a large one
+_FINER = 3
 
 
 def centred(pieces: Pieces) -> tuple[Array, Array]:
@@ -43,39 +43,63 @@ def adjacency(neighbours: Array, strengths: Array) -> Any:
 
 def k_means(points: Array, weights: Array, clusters: int, seed: int, starts: int = 10) -> Array:
     """The cluster of each point, numbered without gaps. There are fewer clusters where points coincide."""
+    clusters = min(clusters, len(np.unique(points[:, :4].round(4), axis=0)))
+    return _lloyd(points, weights, n_clusters=clusters, n_init=starts, random_state=seed % 2**32)
+
+
+def joined_k_means(points: Array, weights: Array, clusters: int, seed: int) -> Array:
+    """K-means from finer clusters joined by Ward's rule. A random start often gives two topics one centre."""
+    fine = k_means(points, weights, _FINER * clusters, seed, starts=1)
+    means = means_of(points, fine, weights)
+    start = ward(means, np.bincount(fine, weights), clusters).astype(points.dtype)
+    return _lloyd(points, weights, n_clusters=len(start), n_init=1, init=start)
+
+
+def ward(means: Array, sizes: Array, clusters: int) -> Array:
+    """The means that remain of joining in turn the two clusters whose union adds least squared error."""
+    means, sizes = means.astype(np.float64), sizes.astype(np.float64)
+
+    def costs_of(one: int) -> Array:
+        costs = ((means - means[one]) ** 2).sum(axis=1) * sizes * sizes[one] / (sizes + sizes[one])
+        costs[one] = np.inf
+        return np.where(sizes > 0, costs, np.inf)
+
+    costs = np.array([costs_of(one) for one in range(len(means))])
+    for _ in range(len(means) - clusters):
+        kept, gone = divmod(int(costs.argmin()), len(costs))
+        means[kept] = np.average(means[[kept, gone]], 0, sizes[[kept, gone]])
+        sizes[kept], sizes[gone] = sizes[kept] + sizes[gone], 0
+        costs[kept] = costs[:, kept] = costs_of(kept)
+        costs[gone] = costs[:, gone] = np.inf
+    remaining: Array = means[sizes > 0]
+    return remaining
+
+
+def _lloyd(points: Array, weights: Array, **settings: Any) -> Array:
     from sklearn.cluster import KMeans
 
-    clusters = min(clusters, len(np.unique(points[:, :4].round(4), axis=0)))
     with threadpool_limits(1):  # OpenMP adds up in an order that depends on the number of threads
-        found = KMeans(clusters, n_init=starts, random_state=seed % 2**32).fit_predict(
-            points, sample_weight=weights
-        )
+        found = KMeans(**settings).fit_predict(points, sample_weight=weights)
     labels: Array = np.unique(found, return_inverse=True)[1]
-    return labels
-
-
-def joined(labels: Array, graph: Any, clusters: int) -> Array:
-    """``labels`` with the two most closely tied clusters joined in turn, until ``clusters`` remain."""
-    members = sums_by(labels, labels.max() + 1, np.ones(len(labels)))
-    ties = (members @ graph @ members.T).toarray().astype(np.float64)
-    while len(ties) > clusters:
-        volumes = ties.sum(axis=1)
-        # Where no ties are left, the second term joins the smallest.
-        closeness = ties / np.outer(volumes, volumes) ** _SIZE_DISCOUNT + 1e-9 / np.add.outer(
-            volumes, volumes
-        )
-        np.fill_diagonal(closeness, -1)
-        kept, gone = sorted(divmod(int(closeness.argmax()), len(ties)))
-        ties[kept] += ties[gone]
-        ties[:, kept] += ties[:, gone]
-        ties = np.delete(np.delete(ties, gone, 0), gone, 1)
-        labels = np.where(labels == gone, kept, labels - (labels > gone))
     return labels
 
 
 def centroids_of(points: Array, labels: Array, weights: Array) -> Array:
     """The direction of each cluster."""
     return unit_rows(sums_by(labels, labels.max() + 1, weights) @ points)
+
+
+def means_of(points: Array, labels: Array, weights: Array) -> Array:
+    """The weighted mean of each cluster."""
+    means: Array = sums_by(labels, labels.max() + 1, weights / np.bincount(labels, weights)[labels]) @ points
+    return means
+
+
+def whitening(residuals: Array, shrinkage: float) -> Array:
+    """The matrix that evens out the spread of ``residuals``, after adding ``shrinkage`` times its mean."""
+    variances, directions = np.linalg.eigh(residuals.T @ residuals / len(residuals))
+    scale: Array = directions / np.sqrt(variances + shrinkage * max(variances.mean(), 1e-6))
+    return scale
 
 
 def silhouette(points: Array, labels: Array) -> float:

@@ -21,8 +21,8 @@ class Method:
 
 METHODS = {
     "sentences": Method(
-        "Each clause became a sentence vector. The vectors were smoothed over their nearest neighbours and "
-        "clustered, and a classifier trained on the core of each cluster then coded every clause.",
+        "Each clause became a sentence vector. The vectors were clustered in several ways, and the clearest "
+        "clustering was kept. A classifier trained on the core of each cluster then coded every clause.",
         sentences.read,
         sentences.learner,
         most_pieces=20_000,

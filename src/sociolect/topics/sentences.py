@@ -2,27 +2,42 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sociolect.base.arrays import Array
+from sociolect.base.threads import in_threads
 from sociolect.text.encode import encode, unit_rows
-from sociolect.topics.clustering import adjacency, centred, centroids_of, joined, k_means, nearest, silhouette
+from sociolect.topics.clustering import (
+    centred,
+    centroids_of,
+    joined_k_means,
+    k_means,
+    means_of,
+    silhouette,
+    whitening,
+)
 from sociolect.topics.coder import Coder
 from sociolect.topics.pieces import Answers, Pieces, clauses, sums_by, whole
 from sociolect.topics.settings import Settings
+from sociolect.topics.space import Space, smoothed
 from sociolect.topics.words import shared_words
 
-_COMPONENTS = 48
-_KEYWORDS, _ENOUGH_FOR_KEYWORDS = 0.7, 4000  # in fewer passages, where a word is used is mostly chance
-_SHARED_WORDS = 0.7  # what the TF-IDF cosine adds to the cosine of two vectors
-_MOST_NEIGHBOURS = 50
-_SMOOTHING_STEPS = 4
+_SMOOTHING_STEPS, _STARTS = (0, 2, 4, 8), 6  # each degree of smoothing is clustered so many times
 _CORE = 0.8
-_WORDS_PER_TOPIC = 30
+_WORDS_PER_TOPIC = 100
 _MENTION = 0.4
 _FLOOR = 0.2
+
+
+class _Clustering(NamedTuple):
+    merit: tuple[int, float]  # the topics that its coder uses, then their silhouette
+    labels: Array
+    core: Array  # each passage's count, or 0 outside the core of its cluster
+    words: Array  # (words, topics)
 
 
 def read(answers: Answers, settings: Settings) -> Pieces:
@@ -36,63 +51,41 @@ def read(answers: Answers, settings: Settings) -> Pieces:
 def learner(sample: Pieces, settings: Settings) -> Callable[[int], Coder]:
     """Build the neighbour graph once, and return what fits any number of topics on it."""
     centre, points = centred(sample)
-    reduced = unit_rows(points @ np.linalg.eigh(points.T @ points)[1][:, ::-1][:, :_COMPONENTS])
     terms, marks = shared_words(sample.terms, sample.counts)
-    trust = _KEYWORDS * min(1, len(sample) / _ENOUGH_FOR_KEYWORDS)
-    reduced = unit_rows(reduced + trust * _keyword_vectors(reduced, marks))
-    tf_idf = _tf_idf(marks)
-    transposed = tf_idf.T.tocsr() * np.float32(_SHARED_WORDS)
-    most = int(np.clip(np.sqrt(len(sample)) / 2, 1, _MOST_NEIGHBOURS))
-    neighbours = nearest(
-        lambda rows: reduced[rows] @ reduced.T + (tf_idf[rows] @ transposed).toarray(), len(sample), most
-    )
+    space = Space.of(points, marks, sample.counts, settings.seed)
+    sizes = sample.sizes[:, None]
 
-    def trained(labels: Array, closeness: Array) -> Coder:
-        core = sample.counts * _in_core(closeness, labels)
+    def tried(moved: Array, seed: int, topics: int) -> _Clustering:
+        # Joined starts find topics of like size. Random ones sometimes keep a very large topic whole.
+        cluster = partial(k_means, starts=1) if seed % 2 else joined_k_means
+        labels = cluster(moved, sample.counts, topics, seed)
+        core = sample.counts * _in_core(moved @ centroids_of(moved, labels, sample.counts).T, labels)
         words = _marking_words(sums_by(labels, labels.max() + 1, core) @ marks, core, labels)
-        return Coder(centre, centroids_of(points, labels, core), terms, words, _MENTION, _FLOOR)
+        coded = (points @ centroids_of(points, labels, core).T + marks @ words / sizes).argmax(axis=1)
+        return _Clustering((len(np.unique(coded)), silhouette(space.plain, coded)), labels, core, words)
 
     def fit(topics: int) -> Coder:
         # A neighbourhood as large as a topic would blur it into the next.
-        near = neighbours[:, : max(1, len(sample) // (3 * topics))]
-        graph = adjacency(near, np.ones(near.shape, np.float32))
-        smooth = unit_rows(_smoothed(reduced, graph, _SMOOTHING_STEPS))
-        even = k_means(smooth, sample.counts, topics, settings.seed)
-        # K-means cuts a large topic in two. Joining finer clusters does not, but may join distinct ones.
-        uneven = joined(k_means(smooth, sample.counts, 2 * topics, settings.seed, starts=2), graph, topics)
-        coders = [
-            trained(even, smooth @ centroids_of(smooth, even, sample.counts).T),
-            trained(uneven, _smoothed(np.eye(uneven.max() + 1, dtype=np.float32)[uneven], graph, 2)),
-        ]
-        return max(coders, key=lambda coder: silhouette(points, coder.score(sample).argmax(axis=1)))
+        graph = space.graph(len(sample) // (3 * topics))
+        layouts = [unit_rows(smoothed(space.sharp, graph, steps)) for steps in _SMOOTHING_STEPS]
+        seeds = range(settings.seed * _STARTS, (settings.seed + 1) * _STARTS)
+        found = in_threads(lambda job: tried(*job, topics), product(layouts, seeds))
+        _, labels, core, words = max(found, key=lambda one: one.merit)
+        return Coder(centre, _directions(points, labels, core), terms, words, _MENTION, _FLOOR)
 
     return fit
 
 
-def _keyword_vectors(points: Array, marks: Any) -> Array:
-    """Each piece as the mean of where its words are used, counting most the words whose users agree.
+def _directions(points: Array, labels: Array, core: Array) -> Array:
+    """Each topic's centroid, turned away from the directions in which answers vary within topics.
 
-    This is how the survey's own jargon, which the encoder may not know, comes to have a meaning.
+    All are scaled alike, so that a core scores on average as high as its cosine with the centroid.
     """
-    users = marks.getnnz(axis=0)
-    sums = marks.T @ points
-    mean_cosine = ((sums**2).sum(axis=1) - users) / np.maximum(users * (users - 1), 1)
-    agreement = np.maximum(mean_cosine, 0) * users / (users + 5)
-    return unit_rows(marks @ (unit_rows(sums) * agreement[:, None] ** 2))
-
-
-def _tf_idf(marks: Any) -> Any:
-    rarity = 1 + np.log((1 + marks.shape[0]) / (1 + marks.getnnz(axis=0)))
-    lengths = np.sqrt(np.maximum(marks @ rarity**2, 1e-9))
-    return marks.multiply(rarity).multiply(1 / lengths[:, None]).tocsr().astype(np.float32)
-
-
-def _smoothed(points: Array, graph: Any, steps: int) -> Array:
-    """Each point moved to the mean of its neighbours, several times: wording fades and the subject stays."""
-    degrees = np.asarray(graph.sum(axis=1))
-    for _ in range(steps):
-        points = graph @ points / degrees
-    return points
+    means, inside = means_of(points, labels, core), core > 0
+    scale = whitening(points[inside] - means[labels[inside]], 1 + points.shape[1] / inside.sum())
+    turned = unit_rows(means @ scale @ scale.T)
+    scaled: Array = turned * (np.linalg.norm(means, axis=1).sum() / max((turned * means).sum(), 1e-9))
+    return scaled
 
 
 def _in_core(closeness: Array, labels: Array) -> Array:
