@@ -22,7 +22,7 @@ class Coherence:
     @classmethod
     def mean(cls, each: Sequence["Coherence"]) -> "Coherence":
         known = [(one.umass, one.uci, one.npmi) for one in each if not np.isnan(one.npmi)]
-        return cls(*np.mean(known or [[np.nan] * 3], axis=0).tolist())
+        return cls(*np.mean(known or [(np.nan, np.nan, np.nan)], axis=0).tolist())
 
 
 def coherences(topics: Sequence[Sequence[str]], documents: Sequence[Sequence[str]]) -> list[Coherence]:

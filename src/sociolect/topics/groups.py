@@ -108,8 +108,8 @@ def compare_groups(
         pl.DataFrame(share_rows, _SHARES, orient="row"),
         pl.DataFrame(pair_rows, _PAIRS, orient="row"),
     )
-    adjusted = _adjusted(by_topic, by_pair, np.array(tested, bool))
-    return Groups(pl.DataFrame(sizes, _SIZES, orient="row"), *adjusted, list(dict.fromkeys(warnings)))
+    by_topic, by_pair = _adjusted(by_topic, by_pair, np.array(tested, bool))
+    return Groups(pl.DataFrame(sizes, _SIZES, orient="row"), by_topic, by_pair, list(dict.fromkeys(warnings)))
 
 
 def _share_rows(

@@ -78,7 +78,7 @@ def _checked(vectors: Any, size: int, rows: Array) -> Array:
         raise InputError(
             f"There are {size} texts, but vectors of shape {matrix.shape}. Pass one row for each."
         )
-    for row in rows[~np.isfinite(matrix).all(axis=1)[rows]]:
+    for row in rows[~np.isfinite(matrix[rows]).all(axis=1)]:
         raise InputError(f"The vector of row {row + 1} has a missing or infinite value. Encode it again.")
     used: Array = matrix[rows]
     return used

@@ -65,8 +65,8 @@ def _finding(result: Bots, scored: pl.DataFrame) -> str:
     if not result.groups:
         return f"{ranking} No accounts are near copies of each other."
     return (
-        f"{ranking} {result.accounts['group'].count():,} accounts post or behave alike, in "
-        f"{_counted(len(result.groups), 'group')}."
+        f"{ranking} In {_counted(len(result.groups), 'group')}, "
+        f"{result.accounts['group'].count():,} accounts post or behave alike."
     )
 
 
@@ -104,7 +104,7 @@ def _groups(result: Bots) -> Iterator[Block]:
     medians = dict(members.agg(pl.col("score").median()).iter_rows())
     yield Table(
         title="Groups of alike accounts",
-        caption="A share counts what another member has too. Likeness is a lead, not proof of a plan.",
+        caption="Shared means that another member has it too. Likeness is a lead, not proof of a plan.",
         columns=["group", "accounts", "median score", "they share", "members"],
         rows=[
             [group.number, len(group.authors), medians[group.number], group.shares, listed(group.authors, 2)]
