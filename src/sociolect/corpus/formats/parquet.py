@@ -15,6 +15,7 @@ from sociolect.corpus.columns import LABELS, TIME, as_text, frame_bytes
 _KEPT = {"repost": pl.Boolean, "reply": pl.Boolean, "latitude": pl.Float64, "longitude": pl.Float64}
 # Each slice decodes the row groups that it touches, so a slice spans several batches.
 _BATCHES_A_SLICE = 8
+_GROUP_ROWS, _GROUP_BYTES = 32_768, 16 << 20
 
 
 def read_parquet(file: opening.Input) -> Iterator[pl.DataFrame]:
@@ -66,11 +67,16 @@ def parquet_writer(stream: IO[bytes]) -> Iterator[Callable[[pl.DataFrame], None]
     """Polars cannot append to a file, so batches wait on disk and are joined at the end."""
     with tempfile.TemporaryDirectory(prefix="sociolect-") as folder:
         parts: list[Path] = []
+        rows = size = 1
 
         def write(frame: pl.DataFrame) -> None:
+            nonlocal rows, size
+            rows, size = rows + frame.height, size + frame_bytes(frame)
             parts.append(Path(folder) / f"{len(parts)}.arrow")
             frame.write_ipc(parts[-1], compression="lz4")
 
         yield write
         table = pl.scan_ipc(parts, glob=False) if parts else pl.LazyFrame()
-        table.sink_parquet(stream, row_group_size=32_768, compression_level=1)
+        # A row group is held whole, and a row may be all that an author wrote.
+        group = min(max(_GROUP_BYTES * rows // size, 1), _GROUP_ROWS)
+        table.sink_parquet(stream, row_group_size=group, compression_level=1)
