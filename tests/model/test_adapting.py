@@ -52,6 +52,6 @@ def test_bayes_scores_each_text_without_itself():
     batch = Batch(Sparse.of(present * 2.0), Sparse.of(trained), trained.sum(axis=1), 12)
     for row, scores in enumerate(batch.bayes(shares, 0.5)):
         others = np.arange(9) != row
-        counts = 0.5 * trained + 0.1 + shares[others].T @ present[others]
+        counts = 0.5 * trained + 0.4 + shares[others].T @ present[others]
         slow = np.log(counts / counts.sum(axis=1, keepdims=True)) @ present[row]
         np.testing.assert_allclose(scores, slow / np.sqrt(present[row].sum() + 1), atol=1e-4)

@@ -14,9 +14,9 @@ from sociolect.base.threads import in_threads
 from sociolect.learn.blend import softmax
 from sociolect.ngrams.sparse import Arrays, Sparse
 
-_ALPHA, _STEPS, _SETTLING = 0.1, 12, 6
+_ALPHA, _STEPS, _SETTLING = 0.4, 12, 6
 _LEAST_STATIC = 0.3  # the trained model's say, however far the batch is from its training texts
-_WORTHS = (1.0, 0.7, 0.5, 0.35, 0.25, 0.18)
+_WORTHS = (1.0, 0.7, 0.5, 0.35, 0.25, 0.15, 0.1)
 
 
 @vector_kernel
@@ -65,13 +65,13 @@ class Batch:
 
     def worth(self, classes: Array) -> float:
         """The weight of training counts that best predicts each text's common n-grams from the others."""
-        common = np.bincount(self.trained.indices, self.trained.data, self.trained.width) >= 10
         fits = np.zeros(len(_WORTHS))
         for label in np.unique(classes):
-            own = self.counts.take(np.flatnonzero(classes == label)).columns(common)
-            trained = self._trained(label)[common] + 0.5
-            others = np.bincount(own.indices, own.data, own.width)[own.indices] - own.data
-            rest = own.data.sum() - run_sums(own.data, own.indptr)[owners_of(own.indptr)]
+            own, trained = self.counts.take(np.flatnonzero(classes == label)), self._trained(label)
+            common = trained + np.bincount(own.indices, own.data, own.width) >= 10
+            own, trained = own.columns(common), trained[common]
+            others = np.bincount(own.indices, own.data, own.width)[own.indices] - own.data + _ALPHA
+            rest = own.data.sum() - run_sums(own.data, own.indptr)[owners_of(own.indptr)] + _ALPHA * own.width
             for place, worth in enumerate(_WORTHS):
                 fits[place] += own.data @ np.log(
                     (worth * trained[own.indices] + others) / (worth * trained.sum() + rest)
@@ -93,6 +93,6 @@ def adapted(logits: Array, batch: Batch) -> Array:
         done, best = min(step / _STEPS, 1), np.partition(logits, -2, axis=1)[:, -2:]
         surest = np.argsort(best[:, 0] - best[:, 1], kind="stable")[: int(done * len(first))]
         shares = np.zeros_like(logits)
-        shares[surest] = softmax(logits[surest])
-        logits = fixed + weight * batch.bayes(shares * (shares > 0.05), worth ** (done**2))
+        shares[surest, logits[surest].argmax(axis=1)] = 1
+        logits = fixed + weight * batch.bayes(shares, worth ** (done**2))
     return logits

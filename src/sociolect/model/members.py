@@ -43,7 +43,7 @@ class Prepared:
 class Fitted:
     member: Member
     sum: Sum
-    counts: Sparse | None  # for each class, where the learner was fitted on one view's plain counts
+    counts: Sparse | None  # for each class, where the learner was fitted on the counts of one view
 
 
 def prepare(data: Dataset, recipe: Recipe) -> Prepared:
@@ -77,14 +77,19 @@ def fit_members(prepared: Prepared, side: Training, seed: int) -> list[Fitted]:
             continue
         # Counts are the evidence for these learners, so the root scales only their scores.
         counting = member.learner in COUNTING and member.norm == "root"
-        features = replace(member, learner="", settings={}, norm="none" if counting else member.norm)
+        features = replace(
+            member, learner="", settings={}, hedged=False, norm="none" if counting else member.norm
+        )
         if (key := repr(features)) not in problems:
             problems[key] = _problem(prepared, side, features, seed)
         problem = problems[key]
         norms = [replace(how, norm="root") if counting else how for how in problem.weightings]
         made = fit_sum(problem, member.learner, member.settings, member.views, norms)
-        plain = counting and len(member.views) == 1 and (member.local, member.scheme) == ("tf", "none")
-        fitted.append(Fitted(member, made, problem.class_sums() if plain else None))
+        counts = None
+        if counting and len(member.views) == 1 and member.local == "tf":
+            sums = problem.class_sums()
+            counts = sums.with_data(sums.data / problem.weightings[0].weights[sums.indices])
+        fitted.append(Fitted(member, made, counts))
     return fitted
 
 
