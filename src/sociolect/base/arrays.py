@@ -40,6 +40,13 @@ def ranges(starts: Array, lengths: Array) -> Array:
     return indices
 
 
+def extend(values: Array, more: Array) -> None:
+    """Append in place, to an array of which there is no view. A large one is remapped and not copied."""
+    size = len(values)
+    values.resize(size + len(more), refcheck=False)
+    values[size:] = more
+
+
 def run_sums(values: Array, offsets: Array) -> Array:
     """The sum of each run along the first axis; 0 for an empty run.
 

@@ -86,9 +86,8 @@ class Posts:
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         """``make()``, remembered. Copies from ``replace`` share the memory, so a key names its settings."""
-        if key not in self.memo:
-            self.memo[key] = make()
-        made: T = self.memo[key]
+        if (made := self.memo.get(key)) is None:
+            made = self.memo[key] = make()
         return made
 
     def scanned(self, part: str = "own", lowercase: bool = True) -> Scanned:
@@ -104,8 +103,10 @@ class Posts:
         if settings.mask_names:
             key = settings, part, lowercase, self.trace
             return self.once(key, lambda: self._without_names(part, lowercase))
-        how = ScanSettings(part, settings.keep, lowercase, settings.spacing_alike)
-        return self.once((how, self.trace), lambda: scan(self.texts, how, self.reposts, self.trace))
+        how = part, settings.keep, lowercase, settings.spacing_alike
+        return self.once(
+            (how, self.trace), lambda: scan(self.texts, ScanSettings(*how), self.reposts, self.trace)
+        )
 
     def with_content(self) -> "Posts":
         """These posts with their content words, for measures such as word length that reveal none of them."""

@@ -15,7 +15,7 @@ from sociolect.ngrams.table import DENSE_WEIGHTS
 
 MOST_ROWS = 8000  # a Gram matrix of 256 MB
 _DENSE_SHARE = 1 / 7  # a column in more of the rows than this is cheaper in a dense matrix product
-_DENSE_CELLS = 1 << 26
+_DENSE_CELLS = 1 << 25
 _BAND = 512  # rows of the dense product in one job; fixed, so that threads change no sum
 _AHEAD = 12  # entries between asking for memory and reading it
 

@@ -9,7 +9,7 @@ from sociolect.base.arrays import Array, offsets_of, owners_of, ranges, run_sums
 from sociolect.base.workers import workers
 from sociolect.features.posts import Posts
 from sociolect.features.tallies import Side
-from sociolect.features.views import measures, symbols
+from sociolect.features.views import QUOTED, measures, symbols
 from sociolect.features.weighting import every_entry
 from sociolect.model.dataset import Dataset
 from sociolect.model.merged_counts import count_on, shards_of
@@ -43,7 +43,14 @@ def forget_scans(posts: Posts) -> None:
         posts.memo.pop(key, None)
 
 
+def scans_apart(view: View) -> bool:
+    """Whether the view reads the texts in a way of its own. Such views are best counted last."""
+    return view.stream == "cased-chars" or view.stream in QUOTED
+
+
 def _count(data: Dataset, posts: Posts, view: View) -> Counted:
+    if scans_apart(view):
+        forget_scans(posts)
     if view.measure:
         made = measures(posts, view.measure)
         return Counted(Reader(view, names=made.names), every_entry(made.values))

@@ -17,7 +17,7 @@ from sociolect.features.weighting import Weighting
 from sociolect.learn.bayes import COUNTING
 from sociolect.learn.confusions import confused_groups
 from sociolect.learn.learners import Linear, Problem, learner
-from sociolect.model.counting import Counted, Training, counted
+from sociolect.model.counting import Counted, Training, counted, scans_apart
 from sociolect.model.dataset import Dataset
 from sociolect.model.evidence import Extent, extent_of
 from sociolect.model.recipe import Member, Recipe
@@ -48,6 +48,7 @@ class Fitted:
 
 def prepare(data: Dataset, recipe: Recipe) -> Prepared:
     """Count what ``recipe`` reads, unless an earlier recipe or target already has."""
+    data.split_groups(recipe.blend.families)  # made now, while no counts take up memory
     data.keys  # noqa: B018  (made while the scan is at hand)
     posts = replace(data.posts, settings=recipe.text)
     posts = replace(posts, settings=posts.settled())
@@ -64,7 +65,8 @@ def prepare(data: Dataset, recipe: Recipe) -> Prepared:
         raise InputError(f"No member of the recipe {recipe.name} suits this data, whose rows are {regime}.")
     views = {name: view for name, view in recipe.views.items() if any(name in m.views for m in members)}
     suited = replace(recipe, text=posts.settings, views=views, members=tuple(members))
-    return Prepared(data, suited, posts, {n: counted(data, posts, v) for n, v in views.items()}, extent)
+    made = {n: counted(data, posts, views[n]) for n in sorted(views, key=lambda n: scans_apart(views[n]))}
+    return Prepared(data, suited, posts, {name: made[name] for name in views}, extent)
 
 
 def fit_members(prepared: Prepared, side: Training, seed: int) -> list[Fitted]:

@@ -1,15 +1,15 @@
 """Normalise, mask and tokenise a batch of texts in one pass."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from unicodedata import combining, normalize
 
 import numpy as np
 
-from sociolect.base.arrays import Array, offsets_of, stretches
+from sociolect.base.arrays import Array, extend, offsets_of, stretches
 from sociolect.base.errors import choose
-from sociolect.base.threads import in_threads
+from sociolect.base.threads import in_waves
 from sociolect.text import scanner
 from sociolect.text.chars import code_points, describe, to_text
 from sociolect.text.patterns import PADDING
@@ -83,7 +83,7 @@ def scan(
         return _scan_job(texts, settings, flags, trace)
     jobs = stretches(offsets_of(np.fromiter(map(len, texts), np.int64, len(texts))), _JOB_CHARS)
     return _joined(
-        in_threads(lambda job: _scan_job(texts[slice(*job)], settings, flags[slice(*job)], trace), jobs)
+        in_waves(lambda job: _scan_job(texts[slice(*job)], settings, flags[slice(*job)], trace), jobs, 8)
     )
 
 
@@ -130,20 +130,20 @@ def _places_before_composing(text: str) -> Array:
     return np.array([*places, len(text)])
 
 
-def _joined(parts: list[Scanned]) -> Scanned:
-    chars = np.concatenate([part.stream.symbols for part in parts])
-    bases = offsets_of(np.array([len(part.stream.symbols) for part in parts]))
-    terms = Terms(
-        chars,
-        np.concatenate([part.tokens.starts + base for part, base in zip(parts, bases, strict=False)]),
-        np.concatenate([part.tokens.lengths for part in parts]),
-        offsets_of(np.concatenate([np.diff(part.tokens.offsets) for part in parts])),
-    )
-    return Scanned(
-        Stream(chars, offsets_of(np.concatenate([np.diff(part.stream.offsets) for part in parts]))),
-        terms,
-        np.concatenate([part.kinds for part in parts]),
-        np.concatenate([part.cases for part in parts]),
-        np.concatenate([part.tallies for part in parts]),
-        np.concatenate([part.origin for part in parts], axis=1),
-    )
+def _joined(parts: Iterable[Scanned]) -> Scanned:
+    """Each part is let go as soon as it is copied, so a large batch is never held twice."""
+    whole: list[Array] = []
+    small = []
+    for part in parts:
+        starts = part.tokens.starts + (len(whole[0]) if whole else 0)
+        pieces = part.stream.symbols, starts, part.tokens.lengths, part.kinds, part.cases
+        whole = whole or [np.empty(0, piece.dtype) for piece in pieces]
+        for values, piece in zip(whole, pieces, strict=True):
+            extend(values, piece)
+        small.append(
+            (np.diff(part.stream.offsets), np.diff(part.tokens.offsets), part.tallies, part.origin.T)
+        )
+    chars, starts, lengths, kinds, cases = whole
+    sizes, counts, tallies, origin = map(np.concatenate, zip(*small, strict=True))
+    terms = Terms(chars, starts, lengths, offsets_of(counts))
+    return Scanned(Stream(chars, offsets_of(sizes)), terms, kinds, cases, tallies, origin.T.copy())
