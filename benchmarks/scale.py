@@ -94,9 +94,12 @@ def workers(count):
     from distributed import LocalCluster
 
     quiet = {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}, "silence_logs": 50}
+    environment = dict(os.environ)
     with LocalCluster(
         n_workers=count, threads_per_worker=1, host="127.0.0.1", env={"POLARS_MAX_THREADS": "1"}, **quiet
     ) as cluster:
+        os.environ.clear()  # Dask sets its workers' variables here, and the command must not inherit them
+        os.environ.update(environment)
         yield cluster.scheduler_address
 
 

@@ -21,7 +21,7 @@ def again(value):
 
 
 def test_values_come_back_with_their_types_and_sharing():
-    plain = [None, True, 2**70, 0.1, "\ud83d é", (1, [2]), {(1, "a"): {3}}, Counter("aab"), np.float32(1), []]
+    plain = [None, b"x", 2**70, 0.1, "\ud83d é", (1, [2]), {(1, "a"): {3}}, Counter("aab"), np.float32(1), []]
     assert [(type(value), value) for value in again(plain)] == [(type(value), value) for value in plain]
     grid, frame = np.arange(6.0).reshape(2, 3), pl.DataFrame({"tags": [["a"], None]})
     first, turned, same, cut, empty, table = again([grid, grid.T, grid, grid[:, 1], grid[:0], frame])

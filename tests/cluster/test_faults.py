@@ -36,12 +36,12 @@ def submitted(client, monkeypatch):
 @pytest.fixture
 def interrupted(job, remote, monkeypatch):
     """The folder of a job that was stopped as it wrote the rows of its fourth shard."""
-    write = TableWriter.write
+    write, written = TableWriter.write, []
 
-    def stopping(self, frame):
-        if self.rows >= 3 * frame.height:
+    def stopping(self, rows):
+        if len(written) == 3:
             raise KeyboardInterrupt
-        write(self, frame)
+        written.append(write(self, rows))
 
     with monkeypatch.context() as patch:
         patch.setattr(TableWriter, "write", stopping)
@@ -140,11 +140,12 @@ def test_scratch_is_not_shared_with_a_running_job_or_another_user(tmp_path):
 
 def test_a_worker_killed_mid_job_loses_and_repeats_no_row(cli, remote, client, job):
     def trap(mark):
-        """The first worker to get there dies with a piece half written."""
+        """The first worker to get there dies with its piece unfinished."""
         from sociolect.cluster import codec
+        from sociolect.model.predicting import Counts
 
         def encode(value, encode=codec.encode):
-            if isinstance(value, tuple) and len(value) == 2 and not mark.exists():
+            if isinstance(value, tuple) and isinstance(value[0], Counts) and not mark.exists():
                 mark.touch()
                 os.kill(os.getpid(), signal.SIGKILL)
             return encode(value)

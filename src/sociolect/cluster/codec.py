@@ -75,6 +75,9 @@ class _Writer:
         if isinstance(value, pl.DataFrame):
             self.blobs.append(value.write_ipc(None, compression="lz4").getbuffer())
             return ["frame", len(self.blobs[-1])]
+        if isinstance(value, bytes):
+            self.blobs.append(value)
+            return ["bytes", len(value)]
         if type(value) in _TABLES.values():
             return [type(value).__name__, [[self.node(key), self.node(item)] for key, item in value.items()]]
         for name, (kind, parts, _) in _TAKEN_APART.items():
@@ -113,6 +116,8 @@ class _Reader:
             return flat.reshape(rest[0], order=rest[1])
         if kind == "frame":
             return pl.read_ipc(self.file.read(first))
+        if kind == "bytes":
+            return self.file.read(first)
         if kind in _TABLES:
             return _TABLES[kind]({self.value(key): self.value(item) for key, item in first})
         if kind in _TAKEN_APART:

@@ -1,6 +1,8 @@
 """What a worker runs. The scheduler imports this too, so nothing heavy loads until a task starts."""
 
+import ctypes
 import io
+import platform
 import threading
 from functools import cache
 from pathlib import Path
@@ -27,6 +29,18 @@ def build() -> str:
     return f"sociolect {code[:8]}, Polars {pl.__version__}, NumPy {np.__version__}"
 
 
+@cache
+def _reuse_memory() -> None:
+    """Raise glibc's limits to where it would take them by itself.
+
+    Dask pins them low. Then every array is fresh from the system, and page faults take a quarter of a task.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold, libc = -1, -3, ctypes.CDLL(None)
+        libc.mallopt(mmap_threshold, 32 << 20)
+        libc.mallopt(trim_threshold, 64 << 20)
+
+
 def make_piece(wanted: str, shared: Path, job: Path | bytes, piece: Path) -> None:
     """Write what a job yields. Doing so twice, as after a worker is lost, leaves the same one piece."""
     from sociolect.cluster.codec import decode, encode
@@ -37,6 +51,7 @@ def make_piece(wanted: str, shared: Path, job: Path | bytes, piece: Path) -> Non
             f"A worker has {build()}, but this machine has {wanted}. "
             "Install the same versions everywhere, and restart the workers."
         )
+    _reuse_memory()
     with _opening:
         if shared not in _opened:
             _opened[shared] = read_piece(_visible(shared))

@@ -41,6 +41,14 @@ def respelled(names: Sequence[str], earlier: Sequence[str]) -> dict[str, str]:
     return {old: new for old, new in spelled.items() if new not in names}
 
 
+def restored(frame: pl.DataFrame, own_names: Mapping[str, str]) -> pl.DataFrame:
+    """``frame`` with the user's names in place of ours, where they are free."""
+    names = {ours: own for ours, own in own_names.items() if ours in frame}
+    while taken := [ours for ours, own in names.items() if own in frame and own not in names]:
+        del names[taken[0]]
+    return frame.rename(names)
+
+
 def no_column(place: str, name: str, names: Iterable[str], flag: str) -> InputError:
     return InputError(
         f"{place} has no column {name!r}. Its columns are {listed(names, most=30)}. Pass one with {flag}."

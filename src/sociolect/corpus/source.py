@@ -21,6 +21,7 @@ from sociolect.corpus.columns import (
     folded,
     no_column,
     respelled,
+    restored,
     stacked,
     united,
 )
@@ -182,10 +183,7 @@ class Source:
 
     def restore(self, frame: pl.DataFrame) -> pl.DataFrame:
         """``frame`` with the user's own column names, where they are free."""
-        names = {ours: own for ours, own in self.seen.names.items() if ours in frame}
-        while taken := [ours for ours, own in names.items() if own in frame and own not in names]:
-            del names[taken[0]]
-        return frame.rename(names)
+        return restored(frame, self.seen.names)
 
     def frames(self, need_text: bool) -> Iterator[tuple[str, pl.DataFrame]]:
         """Each batch with its format and only its own columns. ``conclude`` must follow the last."""

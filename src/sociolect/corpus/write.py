@@ -1,5 +1,6 @@
 """Tables back into files: whole or not at all, and with users' text kept as text."""
 
+import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -18,7 +19,8 @@ from sociolect.corpus.columns import as_text, aside, conformed
 from sociolect.corpus.opening import COMPRESSED, compressor, extension
 
 PathLike = str | os.PathLike[str]
-Write = Callable[[pl.DataFrame], None]
+# A frame as lines, given whether it is the first. Bytes, as a string between would take longer than the rest.
+Render = Callable[[pl.DataFrame, bool], bytes]
 
 EXTENSIONS = {
     ".csv": "csv",
@@ -37,22 +39,38 @@ _CONTROLS = [chr(code) for code in (*range(32), *range(127, 160)) if chr(code) n
 _CONTROLS += [*"\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"]
 
 
+@dataclass(frozen=True)
+class Lines:
+    """Rows in a format of lines. Made on a worker, they leave the writer only bytes to copy."""
+
+    columns: pl.DataFrame  # empty
+    content: bytes
+
+
+def ready(frame: pl.DataFrame, format: str) -> pl.DataFrame | Lines:
+    """``frame``, as near to being written in ``format`` as it can get without the writer."""
+    return Lines(frame.clear(), _LINES[format](frame, False)) if format in _LINES else frame
+
+
 @dataclass
 class TableWriter:
     """Takes frames one after another. The first one sets the columns."""
 
-    _write: Write
+    format: str
+    _write: Callable[[Any], object]  # for a format of lines, it takes their bytes
     _schema: pl.Schema | None = None
-    rows: int = 0
 
-    def write(self, frame: pl.DataFrame) -> None:
+    def write(self, rows: pl.DataFrame | Lines) -> None:
+        first, frame = self._schema is None, rows.columns if isinstance(rows, Lines) else rows
         if self._schema is None:
             frame = pl.DataFrame(c.cast(pl.String) if c.dtype == pl.Null else c for c in frame)
             self._schema = frame.schema
         if set(frame.columns) - set(self._schema):
             raise ValueError(f"The columns changed from {list(self._schema)} to {frame.columns}.")
-        self._write(conformed(frame, self._schema))
-        self.rows += frame.height
+        frame = conformed(frame, self._schema)
+        self._write(_LINES[self.format](frame, first) if self.format in _LINES else frame)
+        if isinstance(rows, Lines):
+            self._write(rows.content)
 
 
 def write_table(frame: pl.DataFrame, path: PathLike, format: str | None = None) -> None:
@@ -71,10 +89,10 @@ def table_writer(path: PathLike, format: str | None = None) -> Iterator[TableWri
         if format == "pan":
             write = stack.enter_context(_module("pan").pan_writer(Path(name)))
         elif format in _LINES:
-            write = _line_writer(_stream(name, stack), _LINES[format])
+            write = _line_writer(_stream(name, stack))
         else:
             write = stack.enter_context(getattr(_module(format), f"{format}_writer")(_stream(name, stack)))
-        yield TableWriter(write)
+        yield TableWriter(format, write)
 
 
 def check_output(path: PathLike | None, inputs: Iterable[PathLike] = (), format: str | None = None) -> None:
@@ -140,37 +158,35 @@ class _Decoding:
         return sys.stdout.isatty()
 
 
-def _line_writer(stream: IO[bytes], render: Callable[[pl.DataFrame, bool], str]) -> Write:
-    first, terminal = True, stream.isatty()
-
-    def write(frame: pl.DataFrame) -> None:
-        nonlocal first
-        text, first = render(frame, first), False
-        if terminal:
-            text = text.translate({ord(control): f"\\u{ord(control):04x}" for control in _CONTROLS})
-        stream.write(text.encode())
-
-    return write
+def _line_writer(stream: IO[bytes]) -> Callable[[bytes], object]:
+    if not stream.isatty():
+        return stream.write
+    escapes = {ord(control): f"\\u{ord(control):04x}" for control in _CONTROLS}
+    return lambda content: stream.write(content.decode().translate(escapes).encode())
 
 
-def _delimited(separator: str) -> Callable[[pl.DataFrame, bool], str]:
-    def render(frame: pl.DataFrame, first: bool) -> str:
+def _delimited(separator: str) -> Render:
+    def render(frame: pl.DataFrame, first: bool) -> bytes:
         cells = pl.DataFrame(c if c.dtype.is_numeric() else guarded(as_text(c)) for c in frame)
         header = pl.DataFrame([guarded(pl.Series(frame.columns, dtype=pl.String)).to_list()], orient="row")
-        parts = [header, cells.fill_nan(None)] if first else [cells.fill_nan(None)]
-        return "".join(part.write_csv(separator=separator, include_header=False) for part in parts)
+        content = io.BytesIO()
+        for part in [header, cells.fill_nan(None)] if first else [cells.fill_nan(None)]:
+            part.write_csv(content, separator=separator, include_header=False)
+        return content.getvalue()
 
     return render
 
 
-def _jsonl(frame: pl.DataFrame, _: bool) -> str:
-    return pl.DataFrame(as_text(c) if c.dtype.is_temporal() else c for c in frame).write_ndjson()
+def _jsonl(frame: pl.DataFrame, _: bool) -> bytes:
+    content = io.BytesIO()
+    pl.DataFrame(as_text(c) if c.dtype.is_temporal() else c for c in frame).write_ndjson(content)
+    return content.getvalue()
 
 
-_LINES: dict[str, Callable[[pl.DataFrame, bool], str]] = {
+_LINES: dict[str, Render] = {
     "csv": _delimited(","),
     "tsv": _delimited("\t"),
     "jsonl": _jsonl,
-    "fasttext": lambda frame, _: _module("lines").fasttext_lines(frame),
-    "vardial": lambda frame, _: _module("lines").vardial_lines(frame),
+    "fasttext": lambda frame, _: _module("lines").fasttext_lines(frame).encode(),
+    "vardial": lambda frame, _: _module("lines").vardial_lines(frame).encode(),
 }

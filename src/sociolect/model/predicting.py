@@ -1,7 +1,7 @@
 """Predictions for a stream of tables, in bounded memory."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,10 +13,11 @@ import polars as pl
 from sociolect.base.errors import InputError, choose
 from sociolect.base.progress import note
 from sociolect.base.result import Result
+from sociolect.corpus.columns import restored
 from sociolect.corpus.flow import Flow
 from sociolect.corpus.source import Source
 from sociolect.corpus.spill import POSITION, Spool, in_order
-from sociolect.corpus.write import attach, table_writer
+from sociolect.corpus.write import Lines, attach, ready, table_writer
 from sociolect.features.posts import Posts
 from sociolect.model.evidence import NOTES
 from sociolect.model.model import Answers, Asking, Model
@@ -109,9 +110,20 @@ def write_predictions(
 ) -> Predicted:
     """Label every row or author of ``source``, into the table ``output``."""
     result = Predicted(model, asking, per or model.unit)
+    choose(dict.fromkeys(["text", "author"]), result.unit, "unit")
     with table_writer(output, form) as writer:
-        for frame in predictions(result, source.flow(), top, source.restore):
-            writer.write(frame)
+        flow = Flow([pl.concat(source.flow())]) if asking.adapt else source.flow()
+        if "author" not in flow.head():
+            result.unit = "text"
+        work = partial(predict_batch, model, asking, result.unit, top)
+        if result.unit == "text":
+            for summary, rows in flow.map(partial(_text_rows, work, source.seen.names, writer.format)):
+                result.add(summary)
+                writer.write(rows)
+        else:
+            batches = (flow.numbered() if asking.adapt else flow.by_author()).map(work)
+            for rows in _author_rows(batches, source.seen.names, result):
+                writer.write(rows)
     if result.unit != (per or model.unit):
         note("The input has no author column, so each row was scored alone.")
     if asking.adapt:
@@ -119,28 +131,19 @@ def write_predictions(
     return result
 
 
-def predictions(
-    result: Predicted,
-    frames: Iterable[pl.DataFrame],
-    top: int = 1,
-    restore: Callable[[pl.DataFrame], pl.DataFrame] = lambda frame: frame,
-) -> Iterator[pl.DataFrame]:
-    """The output table in pieces, which fill ``result``. ``restore`` gives users' column names back."""
-    choose(dict.fromkeys(["text", "author"]), result.unit, "unit")
-    flow = Flow([pl.concat(frames)]) if result.asking.adapt else Flow.of(frames)
-    if "author" not in flow.head():
-        result.unit = "text"
-    work = partial(predict_batch, result.model, result.asking, result.unit, top)
-    if result.unit == "text":
-        for batch in flow.map(work):
-            result.add(batch.summary)
-            yield attach(restore(batch.inputs), batch.outputs.to_dict())
-        return
-    flow = flow.numbered() if result.asking.adapt else flow.by_author()
+def _text_rows(
+    work: Callable[[pl.DataFrame], Batch], names: dict[str, str], form: str, frame: pl.DataFrame
+) -> tuple[Counts, pl.DataFrame | Lines]:
+    batch = work(frame)
+    return batch.summary, ready(attach(restored(batch.inputs, names), batch.outputs.to_dict()), form)
+
+
+def _author_rows(batches: Iterator[Batch], names: dict[str, str], result: Counts) -> Iterator[pl.DataFrame]:
+    """The output table in pieces, in order of each author's first post."""
     # Whether a column is constant within authors is known only once the last of them has been read.
     with closing(Spool()) as spool:
         varying = {POSITION, "text", "__answers"}
-        for batch in flow.map(work):
+        for batch in batches:
             result.add(batch.summary)
             varying |= batch.varying
             spool.add(batch.inputs.drop("text").with_columns(batch.outputs.to_struct("__answers")))
@@ -148,7 +151,7 @@ def predictions(
             inputs = frame.select(
                 "author", *(name for name in frame.columns if name not in {"author", *varying})
             )
-            yield attach(restore(inputs), frame["__answers"].struct.unnest().to_dict())
+            yield attach(restored(inputs, names), frame["__answers"].struct.unnest().to_dict())
 
 
 def _columns(answers: Answers, top: int) -> list[pl.Series]:
