@@ -6,6 +6,7 @@ python benchmarks/scale.py DATA predict|stream|workers|fitting [--keep FOLDER]
 import multiprocessing
 import os
 import tempfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -90,7 +91,7 @@ def streaming(given, name):
 
 @contextmanager
 def workers(count):
-    """The address of a cluster on loopback whose workers have one thread each, Polars' included."""
+    """A client of a cluster on loopback whose workers have one thread each, Polars' included."""
     from distributed import LocalCluster
 
     quiet = {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}, "silence_logs": 50}
@@ -100,7 +101,8 @@ def workers(count):
     ) as cluster:
         os.environ.clear()  # Dask sets its workers' variables here, and the command must not inherit them
         os.environ.update(environment)
-        yield cluster.scheduler_address
+        with cluster.get_client() as client:
+            yield client
 
 
 def predict(given, output):
@@ -122,23 +124,29 @@ def stream(given, output):
             print(f"{name:8} {megabytes:5} MB: {seconds:6.1f} s, {peak:.2f} GB", flush=True)
 
 
-def on_workers(jobs):
+def processor_seconds(client):
+    """Of the commands that have ended, and of the workers."""
+    return np.array([sum(os.times()[2:4]), sum(client.run(time.process_time).values())])
+
+
+def on_workers(jobs, counts):
     """Each job once on a fresh cluster, after a small job of its kind has loaded the libraries."""
-    times, shares = {name: [] for name in jobs}, {}
-    for count in (1, 2):
-        with workers(count) as address:
+    alone = {}
+    for count in counts:
+        with workers(count) as client:
             for name, (small, large) in jobs.items():
-                command(*small, "--scheduler", address, "--quiet")
-                before = sum(os.times()[2:4])
-                times[name].append(command(*large, "--scheduler", address, "--quiet")[0])
-                shares.setdefault(name, sum(os.times()[2:4]) - before)
-    for name, (one, two) in times.items():
-        print(f"{name:10} one worker {one:6.1f} s, two {two:6.1f} s, {one / two:.2f} times as fast;", end=" ")
-        print(f"the client's processor time {shares[name]:.1f} s")
+                where = ["--scheduler", client.scheduler.address, "--quiet"]
+                command(*small, *where)
+                before = processor_seconds(client)
+                seconds = command(*large, *where)[0]
+                own, theirs = processor_seconds(client) - before
+                gain = alone.setdefault(name, seconds) / seconds
+                print(f"{name:10} on {count}: {seconds:6.1f} s, {gain:.2f} times as fast;", end=" ")
+                print(f"processor time {own:.1f} s on the client, {theirs:.1f} s on the workers", flush=True)
 
 
 def shards(given, output):
-    jobs, count = {}, (given.sizes or [500])[0] // SHARD_MB
+    jobs, count = {}, (given.sizes or [1000])[0] // SHARD_MB
     for name in given.commands or ["sentences"]:
         if name == "sentences":
             write, start = write_sentences, ["predict", model(given, given.model, "train", "label")]
@@ -146,7 +154,7 @@ def shards(given, output):
             write, start = write_posts, streaming(given, name)
         sizes = inputs(given, write, 1, 4), inputs(given, write, SHARD_MB, count)
         jobs[name] = [[*start, *paths, "-o", output.with_suffix(".jsonl")] for paths in sizes]
-    on_workers(jobs)
+    on_workers(jobs, given.workers)
 
 
 def fitting(given, output):
@@ -156,7 +164,7 @@ def fitting(given, output):
     jobs = {name: jobs[name] for name in given.commands or jobs}
     for name, start in jobs.items():
         print(f"{name:14} no cluster {command(*start, *large, '--quiet')[0]:6.1f} s", flush=True)
-    on_workers({name: ([*start, *small], [*start, *large]) for name, start in jobs.items()})
+    on_workers({name: ([*start, *small], [*start, *large]) for name, start in jobs.items()}, given.workers)
 
 
 def main():
@@ -165,6 +173,7 @@ def main():
     arguments.add_argument("run", choices=runs)
     arguments.add_argument("--sizes", type=int, nargs="+", metavar="MB")
     arguments.add_argument("--commands", nargs="+", choices=["sentences", *STREAMING, "train", "evaluate"])
+    arguments.add_argument("--workers", type=int, nargs="+", default=[1, 2])
     arguments.add_argument("--model", default="dslcc2", choices=["dslcc2", "gdi2019"])
     arguments.add_argument("--keep", type=Path, help="folder in which to keep inputs and models between runs")
     given = arguments.parse_args()

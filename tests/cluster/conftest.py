@@ -1,3 +1,6 @@
+import os
+from unittest import mock
+
 import pytest
 import tiny_models
 from distributed import Client, LocalCluster
@@ -9,6 +12,7 @@ from sociolect.corpus import opening, spill
 def client(tmp_path_factory):
     """Two real worker processes on loopback."""
     with (
+        mock.patch.dict(os.environ),  # Dask sets its workers' variables in this process
         LocalCluster(
             n_workers=2,
             threads_per_worker=1,
@@ -16,7 +20,7 @@ def client(tmp_path_factory):
             dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
             local_directory=tmp_path_factory.mktemp("dask"),
-            silence_logs=50,
+            silence_logs=False,  # it would silence pytest's handlers too
         ) as cluster,
         Client(cluster, set_as_default=False) as connected,
     ):
