@@ -93,6 +93,23 @@ def test_stock_phrases_group_accounts_only_when_loose():
     assert len(find_bots(frame, loose=True).groups[0].authors) == 3
 
 
+def test_a_crowd_that_cycles_through_stock_messages_is_grouped():
+    chance = random.Random(4)
+    stock = [sentence(chance, 10, 10) for _ in range(10)]
+    crowd = {f"crowd{n}": person(100 + n, 40) + stock * 2 for n in range(40)}
+    (group,) = find_bots(frame_of(PEOPLE | crowd)).groups
+    assert sorted(group.authors) == sorted(crowd)
+    assert set(group.examples) <= set(stock)
+
+
+def test_a_chain_of_loose_pairs_is_no_crowd():
+    chance = random.Random(5)
+    stocks = [[sentence(chance, 10, 10) for _ in range(10)] * 2 for _ in range(16)]
+    chain = frame_of({f"user{n}": person(100 + n, 40) + stocks[n] + stocks[n + 1] for n in range(15)})
+    assert [len(group.authors) for group in find_bots(chain, loose=True).groups] == [15]
+    assert not find_bots(chain).groups
+
+
 def test_a_clock_earns_points_however_times_are_given():
     seconds = [START + 3600 * n for n in range(72)]
     dates = [datetime.fromtimestamp(second, UTC) for second in seconds]

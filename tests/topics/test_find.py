@@ -12,6 +12,7 @@ from sociolect.base.threads import use_threads
 from sociolect.report.summary import summarize
 from sociolect.text import encode
 from sociolect.topics import languages
+from sociolect.topics.pieces import Answers, clauses
 
 TEXTS, THEMES = themed()
 VECTORS = vectors_of(THEMES)
@@ -45,6 +46,25 @@ def test_an_answer_has_every_topic_that_it_lists():
         "topic_family",
         "topic_money",
     }
+
+
+def test_a_pasted_document_is_cut_with_a_warning():
+    found = find_topics([*TEXTS, "school " * 3000 + "zebra " * 9000], topics=3, method="lda")
+    assert "read only up to 20,000 characters: 1." in found.warnings[0]
+    assert not any("zebra" in phrase for topic in found.topics for phrase in topic.phrases)
+
+
+def test_lists_are_split_at_the_commas_of_other_scripts():
+    texts = ["العائلة، الرياضة", "家人，运动"]
+    answers = Answers(texts, [[], []], np.ones(2), ["ar", "zh"])
+    assert clauses(answers)[0] == ["العائلة", "الرياضة", "家人", "运动"]
+
+
+def test_a_large_survey_is_clustered_along_what_parts_its_topics():
+    themes, random = np.arange(1200) % 4, np.random.default_rng(0)
+    vectors = np.eye(60)[themes] + random.normal(0, 0.12, (1200, 60))
+    texts = [f"answer {number}" for number in range(1200)]
+    assert same_partition(find_topics(texts, vectors=vectors, topics=4).table()["topic"], themes)
 
 
 def test_non_answers_keep_their_place_and_stay_out_of_shares():

@@ -19,7 +19,7 @@ from sociolect.corpus.fields import post_fields
 from sociolect.corpus.flow import Flow
 from sociolect.corpus.spill import POSITION, Spool
 from sociolect.features.behaviour import MIN_POSTS
-from sociolect.features.families import CLOSE, LOOSE, linked
+from sociolect.features.families import LOOSE, close_groups, linked
 from sociolect.features.sketches import BINS, Sketch
 
 _SLICE_POSTS = 50_000
@@ -80,7 +80,7 @@ def combine(batches: Iterable[Batch], *, loose: bool = False) -> Bots:
         order = np.argsort(ranks)
         wide = numbers = group_numbers(linked(whole.sketches, LOOSE, order), ranks)
         if not loose:
-            numbers = group_numbers(linked(whole.sketches, CLOSE, order[wide[order] > 0]), ranks)
+            numbers = group_numbers(close_groups(whole.sketches, wide, order[wide[order] > 0]), ranks)
         accounts = _ranked(whole.accounts.with_columns(row=np.arange(len(ranks)), group=numbers))
         groups = describe(accounts, whole.sketches, examples)
     if whole.duplicates:

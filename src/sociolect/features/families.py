@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sociolect.base.arrays import Array, offsets_of, run_sums, stretches
+from sociolect.base.arrays import Array, offsets_of, owners_of, ranges, run_sums, stretches
 from sociolect.base.kernel import bare_kernel
 from sociolect.features.posts import Posts
 from sociolect.features.sketches import EMPTY, FEWEST_POSTS, RECYCLED, Sketch
@@ -31,6 +31,8 @@ _FRESH_POSTS, _FRESH_SHARE = 9, 0.65
 _SEARCHED_BINS = 96  # alike sketches agree in so many bins that one is nearly always among these
 CLOSE = {"phrases": Likeness(0.4), "reposts": Likeness(0.25, 8), "stretches": Likeness(0.15, 8)}
 LOOSE = {"phrases": Likeness(0.04), "reposts": Likeness(0.1), "stretches": Likeness(0.1)}
+# The heart of a crowd is loosely alike to _CROWD of _PANEL others. Half as many links to the heart join it.
+_CROWD, _PANEL = 10, 32
 
 # A token is rare if at most this many accounts, and this share of them, use it.
 _RARE_USERS, _RARE_SHARE, _FEWEST_RARE = 40, 0.03, 8
@@ -44,9 +46,6 @@ def account_families(posts: Posts) -> Array:
     Those are accounts with overlapping posts, and accounts that draw on the same rare words, hashtags and
     mentions, as those of one operator do. One stock phrase or one viral post never joins two accounts.
     """
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     rows = np.arange(len(posts))
     firsts = linked(timelines(posts).sketches, LOOSE, rows)
     most = np.bincount(firsts, minlength=1).max() + _LARGEST_SHARE * len(posts)
@@ -54,11 +53,48 @@ def account_families(posts: Posts) -> Array:
     # Where a community shares its jargon, chains of pairs would make it one family; then ask for more.
     for least in (*_COSINES, np.inf):
         ends = np.append(rows, ones[cosines >= least]), np.append(firsts, others[cosines >= least])
-        graph = coo_array((np.ones(len(ends[0]), bool), ends), (len(posts), len(posts)))
-        families: Array = connected_components(graph, directed=False)[1].astype(np.int64)
+        families = _components(*ends, len(posts))
         if np.bincount(families, minlength=1).max() <= most:
             break
     return families
+
+
+def close_groups(sketches: Mapping[str, Sketch], loose: Array, among: Array) -> Array:
+    """A number for each row, the same if CLOSE or in one crowd. ``loose`` numbers the LOOSE groups.
+
+    Two strangers can share a few stock messages, but a dozen who all share them with each other are a lead.
+    """
+    firsts = linked(sketches, CLOSE, among)
+    ones, others = _crowd_pairs(sketches["phrases"], loose, among)
+    if not len(ones):
+        return firsts
+    return _components(np.append(np.arange(len(firsts)), ones), np.append(firsts, others), len(firsts))
+
+
+def _crowd_pairs(sketch: Sketch, loose: Array, among: Array) -> tuple[Array, Array]:
+    """Pairs that join a row to a crowd. Each row meets an even sample of its loose group."""
+    rows = among[np.isin(among, sketch.rows)]
+    rows = rows[np.bincount(loose[rows])[loose[rows]] > _CROWD]
+    rows = rows[np.argsort(loose[rows], kind="stable")]
+    _, starts, group, sizes = np.unique(loose[rows], True, True, True)
+    panels = np.minimum(sizes, _PANEL)[group]
+    ones = owners_of(offsets_of(panels))
+    others = starts[group[ones]] + ranges(np.zeros_like(panels), panels) * sizes[group[ones]] // panels[ones]
+    places, alike, rule = np.searchsorted(sketch.rows, rows), ones != others, LOOSE["phrases"]
+    scratch = np.empty(128, np.uint8)
+    _keep_alike(places[ones], places[others], sketch.entries, (rule.overlap, rule.posts), scratch, alike)
+    alike &= (np.bincount(ones, alike, len(rows)) >= _CROWD)[others]
+    alike &= (np.bincount(ones, alike, len(rows)) >= _CROWD // 2)[ones]
+    return rows[ones[alike]], rows[others[alike]]
+
+
+def _components(ones: Array, others: Array, size: int) -> Array:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(ones), bool), (ones, others)), (size, size))
+    numbers: Array = connected_components(graph, directed=False)[1].astype(np.int64)
+    return numbers
 
 
 def _rare_word_pairs(posts: Posts) -> tuple[Array, Array, Array]:
@@ -138,6 +174,14 @@ def _alike(a: Array, b: Array, rule: tuple[float, int], seen: Array) -> bool:
     if same >= rule[0] * filled and min(posts_a, posts_b) >= rule[1]:
         return True
     return min(fresh_a, fresh_b) >= _FRESH_POSTS and fresh >= _FRESH_SHARE * same
+
+
+@bare_kernel
+def _keep_alike(
+    ones: Array, others: Array, entries: Array, rule: tuple[float, int], seen: Array, kept: Array
+) -> None:
+    for pair in range(len(ones)):
+        kept[pair] = kept[pair] and _alike(entries[ones[pair]], entries[others[pair]], rule, seen)
 
 
 @bare_kernel

@@ -1,10 +1,11 @@
 """Neighbour graphs, k-means and silhouettes over unit vectors."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from sociolect.base.arrays import Array
 from sociolect.base.threads import in_threads
@@ -78,10 +79,16 @@ def ward(means: Array, sizes: Array, clusters: int) -> Array:
 def _lloyd(points: Array, weights: Array, **settings: Any) -> Array:
     from sklearn.cluster import KMeans
 
-    with threadpool_limits(1):  # OpenMP adds up in an order that depends on the number of threads
+    with _pools().limit(limits=1):  # OpenMP adds up in an order that depends on the number of threads
         found = KMeans(**settings).fit_predict(points, sample_weight=weights)
     labels: Array = np.unique(found, return_inverse=True)[1]
     return labels
+
+
+@cache
+def _pools() -> Any:
+    """The thread pools that scikit-learn has loaded. Finding them takes longer than a small k-means."""
+    return ThreadpoolController()
 
 
 def centroids_of(points: Array, labels: Array, weights: Array) -> Array:

@@ -22,7 +22,7 @@ from sociolect.topics.methods import METHODS
 from sociolect.topics.question import NO_TOPIC, Question, Study
 from sociolect.topics.result import Topics
 from sociolect.topics.settings import Settings
-from sociolect.topics.survey import OTHER_LANGUAGE, Survey
+from sociolect.topics.survey import LONGEST, OTHER_LANGUAGE, Survey
 from sociolect.topics.variables import MISSING, groups_of, respondents_of, weights_of
 from sociolect.topics.words import cleaned, words_of
 
@@ -196,6 +196,8 @@ def _questions(column: Column | None, size: int, book: Codebook | None) -> dict[
 
 def _warnings(study: Study, found: list[Question], from_codebook: bool) -> Iterator[str]:
     settings, languages = study.settings, study.survey.languages
+    if cut := sum(len(text) > LONGEST for text in study.survey.texts):
+        yield f"Answers that were read only up to {LONGEST:,} characters: {cut:,}. Split documents into rows."
     if aside := study.survey.notes.count(OTHER_LANGUAGE):
         yield (
             f"Answers that do not seem to be English were set aside: {aside:,}. {settings.encoder} "

@@ -13,8 +13,8 @@ from sociolect.base.arrays import Array, offsets_of, owners_of
 from sociolect.text.encode import unit_rows
 from sociolect.topics.words import content, words_of
 
-_SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b(?:mr|dr|st|vs))(?<!\bmrs)[.!?]+\s+|[;•。；！？।]\s*|\n")
-_CLAUSE_END = re.compile(r",(?!\d)|[，、]|\s(?:and|but|et|mais|und|aber|pero|[&/+])\s")
+_SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b(?:mr|dr|st|vs))(?<!\bmrs)[.!?]+\s+|[;•。；！？।؛؟]\s*|\n")
+_CLAUSE_END = re.compile(r",(?!\d)|[，、،]|\s(?:and|but|et|mais|und|aber|pero|[&/+])\s")
 _LIST_ITEM_WORDS, _LONGEST_LIST_ITEM = 3, 6
 _SIGNS_OF_A_SENTENCE = "i i'm i've we you he she it they is are was were had how what why je nous il elle est"
 _STATING = frozenset(_SIGNS_OF_A_SENTENCE.split())

@@ -16,6 +16,7 @@ from sociolect.topics.pieces import Answers
 from sociolect.topics.words import cleaned, words_of
 
 OTHER_LANGUAGE = "other language"
+LONGEST = 20_000  # characters read of one answer; a pasted document would outweigh the whole survey
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Survey:
     @classmethod
     def of(cls, texts: list[str], vectors: Any = None) -> "Survey":
         written_of, written = codes_of(texts)
-        clean_of, clean = codes_of(cleaned(written))
+        clean_of, clean = codes_of(cleaned([text[:LONGEST] for text in written]))
         words = words_of(clean)
         reasons = [why_no_answer(raw, words[at]) for raw, at in zip(written, clean_of.tolist(), strict=True)]
         notes = [reasons[at] for at in written_of.tolist()]

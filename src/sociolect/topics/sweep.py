@@ -19,7 +19,7 @@ from sociolect.topics.settings import Settings
 _TRIED = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30)
 _FEWEST_PER_TOPIC = 3
 _PULL = 0.15
-_MOST_USUAL = 20
+_FEWEST_USUAL, _MOST_USUAL = 3, 20
 _PHRASES_IN_CODEBOOK = 6
 
 
@@ -46,8 +46,9 @@ def learn(
     method = METHODS[settings.method]
     sample = pieces.sample(method.most_pieces, settings.seed)
     fit = method.learner(sample, settings)
-    numbers = _numbers(sample, settings)
     answers = int(pieces.answers[-1]) + 1
+    usual = _usual(pieces)
+    numbers = _numbers(sample, usual, settings)
     with task("Finding topics", len(numbers)) as advance:
 
         def fitted(number: int) -> Coder:
@@ -62,7 +63,7 @@ def learn(
     if settings.topics:
         coder = coders[numbers.index(min(settings.topics, _most(sample)))]
     else:
-        coder = coders[_chosen(trials, _usual(sample)) if trials else 0]
+        coder = coders[_chosen(trials, usual) if trials else 0]
     top = phrases.top(coder.code(pieces, answers).pieces, len(coder))[0]
     entries = [
         Entry(name, own[:_PHRASES_IN_CODEBOOK]) for name, own in zip(distinct_names(top), top, strict=True)
@@ -74,15 +75,16 @@ def _most(sample: Pieces) -> int:
     return max(1, min(len(sample), int(sample.counts.sum()) // _FEWEST_PER_TOPIC))
 
 
-def _usual(sample: Pieces) -> float:
-    """A number of topics that suits a survey of this size."""
-    return float(min(np.sqrt(sample.counts.sum()) / 2, _MOST_USUAL))
+def _usual(pieces: Pieces) -> float:
+    """A number of topics that suits so many answers. With more, each has too few for groups to differ."""
+    answers = pieces.counts[np.diff(pieces.answers, prepend=-1) > 0].sum()
+    return float(np.clip(np.sqrt(answers) / 2, _FEWEST_USUAL, _MOST_USUAL))
 
 
-def _numbers(sample: Pieces, settings: Settings) -> list[int]:
+def _numbers(sample: Pieces, usual: float, settings: Settings) -> list[int]:
     wanted = [*settings.sweep, *([settings.topics] if settings.topics else [])]
     if not wanted:
-        wanted = [number for number in _TRIED if number <= max(2 * _usual(sample), 6)]
+        wanted = [number for number in _TRIED if number <= 2 * usual]
     return sorted({min(number, _most(sample)) for number in wanted})
 
 
