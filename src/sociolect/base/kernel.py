@@ -1,12 +1,15 @@
 """How every compiled kernel is declared."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from sociolect.base.progress import note
@@ -16,12 +19,24 @@ F = TypeVar("F", bound=Callable[..., Any])
 signed = cast(Callable[[Any], int], np.int64)
 
 
+class _Cache(FunctionCache):
+    """Numba's own first loads all that a compiler needs, which takes most of a second."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # on a full disk the kernel still runs
+            super().save_overload(sig, data)
+
+
 def _compiled(function: F, **options: Any) -> F:
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return cast(F, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # nowhere to keep the cache: a read-only install with no home folder
-        return cast(F, numba.njit(**options)(function))
+    made: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    with suppress(RuntimeError):  # nowhere to keep the cache: a read-only install with no home folder
+        made._cache = _Cache(function)
+    return cast(F, made)
 
 
 def kernel(function: F) -> F:

@@ -1,5 +1,7 @@
 """The entry point: finds the commands and turns errors into one message."""
 
+import atexit
+import gc
 import io
 import os
 import pkgutil
@@ -52,6 +54,9 @@ def main(arguments: list[str] | None = None) -> None:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        # Imports make many objects and few cycles: searching them, there and at exit, takes half a second.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwind, so that scratch files go
     try:
         build(arguments[0] if arguments else None)(arguments, prog_name="sociolect")

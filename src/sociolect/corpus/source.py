@@ -126,11 +126,19 @@ class Source:
         """This source, also reading these fields of an export."""
         return replace(self, fields=(*self.fields, *names))
 
-    def read(self, need_text: bool = True) -> pl.DataFrame:
-        """Every row. With ``need_text`` false, the input may have no text column."""
+    def read(self, need_text: bool = True, guard: Callable[[int], None] | None = None) -> pl.DataFrame:
+        """Every row. With ``need_text`` false, the input may have no text column.
+
+        ``guard`` is told the bytes of text in each piece, and may raise an error.
+        """
         if len(self.paths) > 1 and (spread := elsewhere.get()):
             return pl.concat(spread(self, need_text))
-        whole = stacked([frame for _, frame in self.frames(need_text)])
+        frames = []
+        for _, frame in self.frames(need_text):
+            frames.append(frame)
+            if guard:
+                guard(int(frame["text"].str.len_bytes().sum()))
+        whole = stacked(frames)
         self.conclude()
         return whole
 

@@ -15,14 +15,18 @@ from sociolect.ngrams.table import DENSE_WEIGHTS
 
 MOST_ROWS = 8000  # a Gram matrix of 256 MB
 _DENSE_SHARE = 1 / 7  # a column in more of the rows than this is cheaper in a dense matrix product
-_DENSE_CELLS = 1 << 25
+DENSE_CELLS = 1 << 25
 _BAND = 512  # rows of the dense product in one job; fixed, so that threads change no sum
 _AHEAD = 12  # entries between asking for memory and reading it
 
 
 def suits(problem: Problem) -> bool:
     """Whether the Gram matrix is the cheaper way to the same solution."""
-    return len(problem) <= MOST_ROWS and problem.sizes.mean() > len(problem) / 3
+    return suits_sizes(len(problem), problem.sizes.mean())
+
+
+def suits_sizes(rows: int, entries_per_row: float) -> bool:
+    return rows <= MOST_ROWS and entries_per_row > rows / 3
 
 
 @bare_kernel
@@ -97,7 +101,7 @@ def gram_matrix(problem: Problem) -> Array:
     n = len(problem)
     df = frequencies(problem)
     frequent = np.flatnonzero(df > max(n * _DENSE_SHARE, 4))
-    frequent = frequent[np.argsort(-df[frequent], kind="stable")[: _DENSE_CELLS // n]]
+    frequent = frequent[np.argsort(-df[frequent], kind="stable")[: DENSE_CELLS // n]]
     df[frequent] = 0
     starts = offsets_of(df)
     places = np.column_stack([starts[:-1], starts[:-1]])

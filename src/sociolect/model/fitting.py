@@ -9,6 +9,7 @@ from sociolect.model.combining import HeldOut
 from sociolect.model.counting import forget_scans
 from sociolect.model.dataset import Dataset
 from sociolect.model.members import Prepared, prepare
+from sociolect.model.memory import fits_at_once, limit_of
 from sociolect.model.model import Coarser, Model
 from sociolect.model.recipe import Recipe
 from sociolect.model.training import train
@@ -23,7 +24,7 @@ class Fit:
     held_out: tuple[HeldOut, ...]
 
 
-def fit(targets: list[Dataset], recipe: Recipe, seed: int = 0) -> Fit:
+def fit(targets: list[Dataset], recipe: Recipe, seed: int = 0, memory: str | float | None = None) -> Fit:
     """A target that follows from a finer one gets no classifier of its own, so the two cannot disagree."""
     own: list[Dataset] = []
     coarser = []
@@ -33,10 +34,11 @@ def fit(targets: list[Dataset], recipe: Recipe, seed: int = 0) -> Fit:
         else:
             own.append(data)
     own.sort(key=lambda data: [other.target for other in targets].index(data.target))
+    at_once = fits_at_once(own, recipe, limit_of(memory))
     with task("Counting"):
         prepared = tuple(prepare(data, recipe) for data in own)
     forget_scans(targets[0].posts)
-    trained = [train(one, seed) for one in prepared]
+    trained = [train(one, seed, at_once=at_once) for one in prepared]
     names, classifiers = tuple(data.target for data in targets), tuple(one.classifier for one in trained)
     model = Model(prepared[0].recipe, targets[0].unit, names, classifiers, tuple(coarser))
     return Fit(model, prepared, tuple(one.held_out for one in trained))

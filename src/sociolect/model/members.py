@@ -53,8 +53,16 @@ def prepare(data: Dataset, recipe: Recipe) -> Prepared:
     posts = replace(data.posts, settings=recipe.text)
     posts = replace(posts, settings=posts.settled())
     extent = posts.once((Extent, posts.settings), lambda: extent_of(posts))
-    regime = "long" if np.median(extent.chars[data.rows] if len(data.rows) else 0) >= LONG_CHARS else "short"
-    quoting = data.unit == "author" and np.mean(extent.quoted > 0) >= 0.2
+    recipe = replace(suited(recipe, extent, data.rows, data.unit), text=posts.settings)
+    order = sorted(recipe.views, key=lambda name: scans_apart(recipe.views[name]))
+    made = {name: counted(data, posts, recipe.views[name]) for name in order}
+    return Prepared(data, recipe, posts, {name: made[name] for name in recipe.views}, extent)
+
+
+def suited(recipe: Recipe, extent: Extent, rows: Array, unit: str) -> Recipe:
+    """``recipe`` with only the members and views that suit these rows."""
+    regime = "long" if np.median(extent.chars[rows] if len(rows) else 0) >= LONG_CHARS else "short"
+    quoting = unit == "author" and np.mean(extent.quoted > 0) >= 0.2
     unread = {name for name, view in recipe.views.items() if view.stream in QUOTED and not quoting}
     members = [
         replace(member, views=read)
@@ -64,9 +72,7 @@ def prepare(data: Dataset, recipe: Recipe) -> Prepared:
     if not members:
         raise InputError(f"No member of the recipe {recipe.name} suits this data, whose rows are {regime}.")
     views = {name: view for name, view in recipe.views.items() if any(name in m.views for m in members)}
-    suited = replace(recipe, text=posts.settings, views=views, members=tuple(members))
-    made = {n: counted(data, posts, views[n]) for n in sorted(views, key=lambda n: scans_apart(views[n]))}
-    return Prepared(data, suited, posts, {name: made[name] for name in views}, extent)
+    return replace(recipe, views=views, members=tuple(members))
 
 
 def fit_members(prepared: Prepared, side: Training, seed: int) -> list[Fitted]:

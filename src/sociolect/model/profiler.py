@@ -28,7 +28,8 @@ class Profiler:
 
     ``recipe`` is a built-in name, a TOML file or its tables as a dictionary. ``per`` is "text" or "author",
     and by default follows the data. ``keep`` names what is left unmasked, of "mentions", "urls", "emails"
-    and "hashtags". ``separator`` splits a label such as "es+ca" into several.
+    and "hashtags". ``separator`` splits a label such as "es+ca" into several. ``memory``, such as "4GB", is
+    what the process may take while it trains.
 
     It follows scikit-learn's contract without importing it, so that loading and predicting start fast.
     """
@@ -42,6 +43,7 @@ class Profiler:
         separator: str | None = None,
         seed: int = 0,
         threads: int | None = None,
+        memory: str | float | None = None,
     ) -> None:
         self.recipe = recipe
         self.per = per
@@ -49,6 +51,7 @@ class Profiler:
         self.separator = separator
         self.seed = seed
         self.threads = threads
+        self.memory = memory
 
     def fit(
         self,
@@ -88,7 +91,7 @@ class Profiler:
                 reposts=reposts,
                 replies=replies,
             )
-            self.model_: Model = fit(targets, recipe, self.seed).model
+            self.model_: Model = fit(targets, recipe, self.seed, self.memory).model
         return self
 
     @property

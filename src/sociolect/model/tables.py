@@ -1,6 +1,6 @@
 """A table of posts as datasets to train on, or as rows to score."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,9 +36,10 @@ def labelled(
     per: str | None = None,
     separator: str | None = None,
     mapping: Source | None = None,
+    guard: Callable[[int], None] | None = None,
 ) -> Labelled:
     """Read ``source`` and then ``dev``. ``mapping`` adds targets that follow from one of the columns."""
-    frame, marks = source.read(), None
+    frame, marks = source.read(guard=guard), None
     width, frame = frame.width, _with_mapping(source, frame, mapping)
     targets = [*targets, *frame.columns[width:]]
     names = [source.column(frame, target, "--target") for target in targets]

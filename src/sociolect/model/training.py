@@ -9,7 +9,7 @@ import numpy as np
 from sociolect.base.arrays import Array
 from sociolect.base.errors import InputError
 from sociolect.base.progress import task
-from sociolect.base.threads import in_threads
+from sociolect.base.threads import in_threads, use_threads
 from sociolect.base.workers import workers
 from sociolect.model.card import card_of
 from sociolect.model.classifier import Classifier
@@ -53,8 +53,17 @@ class _Fitting:
         )
 
 
-def train(prepared: Prepared, seed: int = 0, rows: Array | None = None, test: Array = _NO_ROWS) -> Trained:
-    """Fit on ``rows``, by default all that have a label. Nothing of the rows ``test`` is learned."""
+def train(
+    prepared: Prepared,
+    seed: int = 0,
+    rows: Array | None = None,
+    test: Array = _NO_ROWS,
+    at_once: int | None = None,
+) -> Trained:
+    """Fit on ``rows``, by default all that have a label. Nothing of the rows ``test`` is learned.
+
+    At most ``at_once`` folds are fitted side by side.
+    """
     data, gate = prepared.data, Gate.of(prepared.posts, readers_of(prepared))
     final = side_of(prepared, gate, data.rows if rows is None else rows, test)
     if gate.behavioural and not len(final.rows):
@@ -76,7 +85,8 @@ def train(prepared: Prepared, seed: int = 0, rows: Array | None = None, test: Ar
         if elsewhere := workers.get():
             members, *results = map(counted, elsewhere.map(_Fitting.job, fitting, [None, *folds]))
         else:
-            members, *results = in_threads(lambda held: counted(fitting.job(held)), [None, *folds])
+            with use_threads(at_once):
+                members, *results = in_threads(lambda held: counted(fitting.job(held)), [None, *folds])
         assert isinstance(members, list)
         if not (done := [fold for fold in results if isinstance(fold, Fold)]):
             raise InputError(

@@ -23,6 +23,9 @@ def train(
     mapping: Annotated[
         str | None, Option(metavar="FILE", help="Table of labels and their coarser labels, used as targets.")
     ] = None,
+    memory: Annotated[
+        str | None, Option(metavar="SIZE", help="Stay within this much memory, such as 4GB, or refuse early.")
+    ] = None,
     seed: Seed = 0,
 ) -> None:
     """Train a model, and print its held-out score."""
@@ -31,6 +34,7 @@ def train(
     from sociolect.corpus.write import check_output
     from sociolect.evaluation.trained import trained
     from sociolect.model.fitting import fit
+    from sociolect.model.memory import limit_of, reading_guard
     from sociolect.model.stored import save
     from sociolect.model.tables import labelled
 
@@ -47,7 +51,8 @@ def train(
         per=per,
         separator=separator,
         mapping=Source.of(mapping, encoding=reading.encoding) if mapping else None,
+        guard=reading_guard(limit_of(memory)),
     )
-    made = fit(table.targets, chosen, seed)
+    made = fit(table.targets, chosen, seed, memory)
     save(made.model, output)
     run.show(trained(made, table, output))

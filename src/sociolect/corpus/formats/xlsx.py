@@ -89,9 +89,11 @@ def _table(file: Input, cells: pl.DataFrame) -> tuple[pl.DataFrame, int]:
 @contextmanager
 def xlsx_writer(stream: IO[bytes]) -> Iterator[Callable[[pl.DataFrame], None]]:
     import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError
 
+    packed = io.BytesIO()  # a zip file that fails half way would complain again when it is collected
     with tempfile.TemporaryDirectory(prefix="sociolect-") as folder:
-        book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         sheet, row = book.add_worksheet(), 0
         sheet.freeze_panes(1, 0)
 
@@ -115,7 +117,11 @@ def xlsx_writer(stream: IO[bytes]) -> Iterator[Callable[[pl.DataFrame], None]]:
         try:
             yield write
         finally:
-            book.close()  # which also closes its scratch files
+            try:
+                book.close()  # which also closes its scratch files
+            except FileCreateError as error:
+                raise error.args[0] from None
+    stream.write(packed.getbuffer())
 
 
 def _storable(column: pl.Series) -> pl.Series:
