@@ -30,6 +30,7 @@ RUNS = {
     "language": [*CLEAN, "--language", "en"],
     "authors": [*CLEAN, "--max-posts", 500, "--min-author-chars", 2000, "--join", "--test-share", 0.2],
 }
+RUNS["all"] = [*RUNS["authors"], "--drop", "near-duplicates"]
 
 
 def write_dump(posts, path, count, fields):
