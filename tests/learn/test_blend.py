@@ -22,13 +22,6 @@ def test_weights_follow_what_members_know():
     assert weights == pytest.approx([1, 0.1, 0, 0], abs=0.06) and weights.min() >= 0
 
 
-def test_hedged_members_have_a_more_even_say():
-    truth, member = drawn(1.0)
-    scores = np.stack([member() + member() + member() + member(), member(), member()])
-    plain, hedged = (member_weights(scores, truth, np.ones(ROWS), PRIOR, some) for some in ([], [0, 1]))
-    assert hedged[1] > 1.1 * plain[1] and hedged[0] < plain[0] and hedged[2] == plain[2]
-
-
 def test_calibration_recovers_the_true_probabilities_at_each_amount():
     amounts = np.exp(np.random.default_rng(1).uniform(1, 7, ROWS))
     strength = np.log(amounts)[:, None] / 3

@@ -1,6 +1,5 @@
 """From held-out scores to member weights, and to probabilities that suit the amount of text."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,22 +46,12 @@ class Calibration:
         return logits
 
 
-def member_weights(
-    scores: Array, truth: Array, weights: Array, prior: Array, hedged: Sequence[int] = ()
-) -> Array:
-    """A weight of 0 or more for each of (members, rows, classes) held-out scores.
-
-    Held-out rows are more like the training rows than new texts will be, and the member that is best on them
-    often travels worst. So the members ``hedged`` share their say by the square roots of what fits best.
-    """
+def member_weights(scores: Array, truth: Array, weights: Array, prior: Array) -> Array:
+    """A weight of 0 or more for each of (members, rows, classes) held-out scores."""
     if len(scores) == 1:
         return np.ones(1)
-    spreads = _spreads(scores)
-    says = _fit(scores, truth, weights, np.ones((len(truth), 1)), prior)[0][0] * spreads
-    if (own := says[list(hedged)]).any():
-        says[list(hedged)] = np.sqrt(own) * own.sum() / np.sqrt(own).sum()
-    fitted: Array = (says if says.any() else 1e-3) / spreads
-    return fitted
+    fitted = _fit(scores, truth, weights, np.ones((len(truth), 1)), prior)[0][0]
+    return fitted if fitted.any() else 1e-3 / _spreads(scores)
 
 
 def _hats(knots: Array, logs: Array) -> Array:

@@ -91,12 +91,7 @@ def answer(decision: Decision, scored: Scored) -> tuple[Array, Array]:
 def _fit(prepared: Prepared, fold: Fold, some: Array, prior: Array) -> tuple[Array, Decision]:
     data, whole = prepared.data, some & fold.whole
     truth, scale = data.truth[fold.rows], data.weights[fold.rows] + 1e-9
-    hedged = (
-        []
-        if prepared.recipe.blend.stacker
-        else np.flatnonzero([m.hedged for m in prepared.recipe.members]).tolist()
-    )
-    weights = member_weights(fold.scored.scores[:, whole], truth[whole], scale[whole], prior, hedged)
+    weights = member_weights(fold.scored.scores[:, whole], truth[whole], scale[whole], prior)
     scored, lone = (
         blended(fold.scored.take(some), weights),
         len(weights) == 1 and len(prepared.recipe.members) == 1,

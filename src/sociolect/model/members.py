@@ -85,9 +85,7 @@ def fit_members(prepared: Prepared, side: Training, seed: int) -> list[Fitted]:
             continue
         # Counts are the evidence for these learners, so the root scales only their scores.
         counting = member.learner in COUNTING and member.norm == "root"
-        features = replace(
-            member, learner="", settings={}, hedged=False, norm="none" if counting else member.norm
-        )
+        features = replace(member, learner="", settings={}, norm="none" if counting else member.norm)
         if (key := repr(features)) not in problems:
             problems[key] = _problem(prepared, side, features, seed)
         problem = problems[key]

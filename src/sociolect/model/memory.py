@@ -46,7 +46,7 @@ def limit_of(memory: str | float | None) -> float:
 
 
 def reading_guard(limit: float) -> Callable[[int], None]:
-    """A function to call with the bytes of each piece of text read. It stops what could never be trained on."""
+    """A function to call with the bytes of each piece read. It stops what could never be trained on."""
     read = 0
 
     def guard(size: int) -> None:

@@ -50,7 +50,6 @@ class Member:
     top: int = 0
     when: str = "always"
     within_groups: bool = False
-    hedged: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
 
 

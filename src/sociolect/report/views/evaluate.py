@@ -78,7 +78,8 @@ def _finding(result: Evaluation, judged: Judged) -> str:
     if result.unit == "author" and authors < len(outcomes):
         rows = f"profiles of {authors:,} authors"
     return (
-        f"{'Adapted to the batch, ' * result.adapted}{judged.target} is {right} for {scores.accuracy:.1%} of "
+        f"{'Adapted to the batch, the' if result.adapted else 'The'} predicted {judged.target} is {right} "
+        f"for {scores.accuracy:.1%} of "
         f"{len(outcomes):,} held-out {rows} (macro F1 {scores.macro_f1:.1%}), against {scores.baseline:.1%} "
         f"for always answering {outcomes.labels.names[outcomes.majority]}.{extra_finding(judged)}"
     )
