@@ -74,8 +74,10 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             table = Path(folder) / "stories.parquet"
             pl.DataFrame({"text": texts, "author": labels.astype(str)}).write_parquet(table)
-            flags = "--target", "author", "--recipe", "sanchez-perez", "--folds", 10
-            print("10 folds: {:.0f} s, {:.1f} GB".format(*command("evaluate", table, *flags)))
+            flags = "--target", "author", "--recipe", "sanchez-perez", "--folds", 10, "--mask-names"
+            print(
+                "10 folds, tagging included: {:.0f} s, {:.1f} GB".format(*command("evaluate", table, *flags))
+            )
     for name, fit in (("sociolect", ours), ("scikit-learn", scikit_learn)):
         if given.only in (None, name):
             problem, test, truth = split(texts, labels)

@@ -23,6 +23,7 @@ def across_domains(data):
     domains, parts = posts["domain"].unique().sort(), {}
     for trained, fold in product(domains, posts["fold"].unique().sort()):
         train = posts.filter(pl.col("fold") != fold, domain=trained)
+        train = train.filter(pl.col("author").n_unique().over("l1") > 1)  # a class needs two authors
         model = sociolect.Profiler(per="author").fit(train["text"], train["l1"], authors=train["author"])
         for tested in domains:
             test = posts.filter(fold=fold, domain=tested)

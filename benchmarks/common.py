@@ -1,6 +1,7 @@
 """What the benchmark scripts share: the corpus folder, timing and memory."""
 
 import argparse
+import multiprocessing
 import os
 import resource
 import subprocess
@@ -40,6 +41,12 @@ def peak_gb(usage=None):
     """Peak resident memory, of this process by default."""
     usage = usage or resource.getrusage(resource.RUSAGE_SELF)
     return usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+
+
+def apart(function, *arguments):
+    """In a process of its own: a command inherits the peak memory of the process that starts it."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(function, arguments)
 
 
 def command(*arguments):

@@ -4,12 +4,13 @@ A cell is seconds and peak gigabytes of a whole process; for a Python name, seco
 """
 
 import argparse
+import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from common import command, timed
+from common import apart, command, timed
 
 import sociolect
 
@@ -69,6 +70,10 @@ def made_up(texts=10_000, words=20, classes=5, script="Latin", first=0):
     )
 
 
+def write(shape, path):
+    made_up(**SHAPES[shape]).write_ndjson(path)
+
+
 def in_python(data, model):
     seconds = {}
     seconds["`read`"], posts = timed(lambda: sociolect.read(data))
@@ -99,11 +104,13 @@ def main():
     for shape in given.shape or SHAPES:
         with tempfile.TemporaryDirectory() as folder:
             data, model = Path(folder) / "posts.jsonl", Path(folder) / "model.sociolect"
-            made_up(**SHAPES[shape]).write_ndjson(data)
-            columns[shape] = {
-                f"`{name}`": "{:.1f} ({:.1f})".format(*command(*COMMANDS[name](data, model), "--quiet"))
-                for name in ["train", *(given.command or list(COMMANDS)[1:])]
-            } | in_python(data, model)
+            apart(write, shape, data)
+            cells = columns[shape] = {}
+            for name in ["train", *(given.command or list(COMMANDS)[1:])]:
+                seconds, peak = command(*COMMANDS[name](data, model), "--quiet")
+                cells[f"`{name}`"] = f"{seconds:.1f} ({peak:.1f})"
+                print(f"{shape}, {name}: {seconds:.1f} s, {peak:.1f} GB", file=sys.stderr, flush=True)
+            cells |= apart(in_python, data, model)
     print("| | " + " | ".join(columns) + " |\n" + "|---" * (len(columns) + 1) + "|")
     for name in next(iter(columns.values())):
         print(f"| {name} | " + " | ".join(column[name] for column in columns.values()) + " |")

@@ -3,7 +3,6 @@
 python benchmarks/scale.py DATA predict|stream|workers|fitting [--keep FOLDER]
 """
 
-import multiprocessing
 import os
 import tempfile
 import time
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from common import command, corpus, parser
+from common import apart, command, corpus, parser
 
 SHARD_MB = 50
 STREAMING = {
@@ -61,12 +60,6 @@ def write_posts(data, megabytes, paths):
 
 def text_megabytes(paths):
     return pl.scan_ndjson(paths).select(pl.col("text").str.len_bytes().sum()).collect().item() / 1e6
-
-
-def apart(function, *arguments):
-    """In a process of its own: a command inherits the peak memory of the process that starts it."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(function, arguments)
 
 
 def inputs(given, write, megabytes, count=1):

@@ -23,14 +23,19 @@ CORPORA = {
     "pan19-en": (["train", "dev"], "kind", True),
 }
 BATCH_CHARS = 4_000_000  # a small test set is repeated up to this size
+UNMASKED = ["mentions", "urls", "emails", "hashtags"]  # recipe svm reads them, as the peers do
 
 
 def rows(folder, name, parts, by_author):
-    """Texts, labels and authors; for a peer, an author's posts are joined into one text."""
+    """Texts, labels and authors. With ``by_author``, an author's posts are joined into one text.
+
+    Reposts lose their mark there, so that recipe svm reads them as the peers do.
+    """
     frame = corpus(folder, name, *parts).with_columns(label=CORPORA[name][1])
     if by_author:
         frame = frame.group_by("author", maintain_order=True).agg(
-            pl.col("text").str.join("\n"), pl.first("label")
+            pl.col("text").str.replace_all(r"(?i)rt ?@", "RT: @").str.join("\n"),
+            pl.first("label"),
         )
     return frame
 
@@ -78,7 +83,8 @@ def fit(system, train, authors):
     )  # loads the kernels
 
     def fitted():
-        model = sociolect.Profiler(system).fit(texts, labels, authors=train["author"] if authors else None)
+        model = sociolect.Profiler(system, keep=UNMASKED if system == "svm" else ())
+        model.fit(texts, labels, authors=train["author"] if authors and system == "auto" else None)
 
         def predict(new, names, threads=None):
             return model.set_params(threads=threads).predict(new, authors=names)
@@ -90,7 +96,7 @@ def fit(system, train, authors):
 
 def measure(folder, name, system):
     parts, _, authors = CORPORA[name]
-    ours = system in ("svm", "auto")
+    ours = system == "auto"
     seconds, predict = timed(fit(system, rows(folder, name, parts, authors and not ours), authors))
     result = {"train": seconds, "memory": peak_gb()}
     test = rows(folder, name, ["test"], authors and not ours)

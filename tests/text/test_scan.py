@@ -124,6 +124,14 @@ def test_other_peoples_words_are_set_apart(text, own, quoted):
     assert (read(text), read(text, part="quoted")) == (own, quoted)
 
 
+def test_a_repost_among_joined_posts_leaves_the_others_to_their_author():
+    posts = ["RT @a: theirs", *["mine"] * 300]
+    assert read("\n".join(posts)).split() == posts[1:]
+    assert read("\n".join(posts), part="quoted") == "rt <mention> : theirs"
+    assert read(" ".join(posts)).split() == ["mine"] * 242  # with no line ends, 300 characters are given up
+    assert scan(["\n".join(posts)], reposts=np.array([True])).texts() == [""]
+
+
 def test_a_flagged_repost_has_no_words_of_its_own():
     scanned = scan(["a b", "a\nb"], reposts=np.array([False, True]))
     assert scanned.texts() == ["a b", ""]

@@ -46,6 +46,9 @@ OWN, QUOTED, ALL = 1, 2, 3
 # What the scanner counts in each text.
 LETTERS, QUOTED_TOKENS, SPACED_STOPS, STOPS = range(4)
 
+# A longer text is several posts in one. There "RT @" marks the rest of its line, up to a post's length.
+_JOINED_POSTS, _LONGEST_REPOST = 1000, 300
+
 _NAMED = {"amp": "&", "gt": ">", "lt": "<", "quot": '"', "apos": "'", "nbsp": " "}
 _ENTITIES = np.array([(packed(name), ord(char)) for name, char in _NAMED.items()])
 _S, _M, _D, _RE, _VE, _LL = map(packed, ("s", "m", "d", "re", "ve", "ll"))
@@ -200,14 +203,17 @@ def scan_texts(
         n = _prepare(points, bounds[t], bounds[t + 1], table, alike, s, source)
         if alike:
             n = _rejoin(s, source, n, table)
-        repost = quote = reposts[t] > 0
+        joined, quote = n > _JOINED_POSTS, False
+        theirs_until = n if reposts[t] else 0
         first, gap, line_start, previous, unspaced, i = out, 32, True, PUNCT, False, 1
         while i < n:
             c = s[np.uint64(i)]
             char_class = table[c] & CLASS_BITS
             if char_class == SPACE or char_class == NEWLINE:
                 if char_class == NEWLINE:
-                    line_start, quote = True, repost
+                    line_start, quote = True, False
+                    if joined and not reposts[t]:
+                        theirs_until = 0
                 gap = 10 if line_start and not alike else 32
                 i += 1
                 continue
@@ -218,10 +224,11 @@ def scan_texts(
                 kind, end = _token(s, i, table, gap == 0 and previous <= NUMBER and not unspaced)
             marker = (c == 82 and s[i + 1] == 84) or (i == 1 and c == 114 and s[2] == 116)
             if marker and end == i + 2 and s[end + (s[end] == 32)] == 64:  # "RT @", or "rt @" at the start
-                repost = quote = True
+                theirs_until = max(theirs_until, i + _LONGEST_REPOST if joined else n)
             quote |= line_start and c == 62 and kind == PUNCT
-            tallies[t, QUOTED_TOKENS] += quote
-            if part & (QUOTED if quote else OWN):
+            theirs = quote or i < theirs_until
+            tallies[t, QUOTED_TOKENS] += theirs
+            if part & (QUOTED if theirs else OWN):
                 if kind == PUNCT and end == i + 1 and among(c, _STOPS):
                     tallies[t, STOPS] += 1
                     tallies[t, SPACED_STOPS] += gap > 0
