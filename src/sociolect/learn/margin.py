@@ -12,6 +12,8 @@ from sociolect.learn.learners import Linear, Problem, positive
 from sociolect.ngrams.lanes import LANES
 from sociolect.ngrams.table import Table
 
+_ROWS_PER_BLOCK = 1500  # the Gram matrix of this many rows costs as much as solving one block without it
+
 
 def svm(problem: Problem, *, c: float = 1.0, tolerance: float = 0.1) -> Linear:
     """Squared hinge loss, as in scikit-learn's ``LinearSVC``."""
@@ -55,7 +57,10 @@ def _signs(problem: Problem) -> Array:
 
 
 def _descended(problem: Problem, targets: Array, c: float, loss: int, tolerance: float) -> Linear:
-    dual = gram.suits(problem)
+    # Rows of unit length converge in about eight passes. With few classes, those cost less than the products.
+    quick = all(how.norm == "l2" for how in problem.weightings)
+    blocks = -(-targets.shape[1] // LANES)
+    dual = gram.suits(problem) and not (quick and len(problem) > _ROWS_PER_BLOCK * blocks)
     rows = gram.gram_matrix(problem) if dual else problem.matrix()
     bias = np.zeros(targets.shape[1])
 
