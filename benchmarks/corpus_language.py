@@ -86,7 +86,7 @@ def main():
             start = time.process_time()
             found = identify(lines["text"].str.slice(0, length).to_list())
             rate = len(truth) / (time.process_time() - start)
-            row.append(sum(map(str.__eq__, truth, map(str, found))) / len(truth))
+            row.append(sum(map(str.__eq__, truth, map(str, found), strict=False)) / len(truth))
         row.append(identify(tweets).count("en") / len(tweets))
         print(f"{name:18}" + "".join(f"{share:9.1%}" for share in row) + f"{rate:14,.0f}")
 

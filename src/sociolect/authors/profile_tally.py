@@ -144,12 +144,12 @@ class Totals:
     words: int
 
     @classmethod
-    def of(cls, tallies: pl.DataFrame) -> "Totals":
+    def of(cls, tallies: pl.DataFrame) -> Totals:
         uses = entries(tallies, "vocabulary").group_by("key").agg(total=pl.col("uses").sum())
         return cls(uses, int(uses["total"].sum()))
 
     @classmethod
-    def summed(cls, parts: Sequence["Totals"]) -> "Totals":
+    def summed(cls, parts: Sequence[Totals]) -> Totals:
         uses = pl.concat(part.uses for part in parts).group_by("key").sum()
         if uses.height > MOST_WORDS:
             uses = uses.top_k(MOST_WORDS, by=["total", "key"])

@@ -1,12 +1,12 @@
 """Array types and the few helpers that ragged data needs."""
 
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 
 def offsets_of(lengths: Array) -> Array:

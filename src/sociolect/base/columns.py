@@ -1,14 +1,14 @@
 """Lists, arrays, and pandas or Polars columns as plain lists, read by position."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from sociolect.base.arrays import Array
 from sociolect.base.errors import InputError
 
-Column: TypeAlias = Iterable[Any]
+type Column = Iterable[Any]
 
 
 def as_list(column: Column, name: str, length: int | None = None) -> list[Any]:

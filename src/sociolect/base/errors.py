@@ -1,9 +1,6 @@
 """The one error that users are meant to see."""
 
 from collections.abc import Iterable, Mapping
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 class InputError(ValueError):
@@ -21,7 +18,7 @@ def listed(names: Iterable[object], most: int = 12) -> str:
     return ", ".join(shown[:most]) + rest
 
 
-def choose(table: Mapping[str, T], name: str, what: str) -> T:
+def choose[T](table: Mapping[str, T], name: str, what: str) -> T:
     """The entry of a table that the user named, or an error that lists the choices."""
     if name not in table:
         raise InputError(f"There is no {what} {name!r}. Choose from: {listed(table, most=40)}.")

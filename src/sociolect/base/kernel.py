@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -14,7 +14,6 @@ from numba.extending import register_jitable
 
 from sociolect.base.progress import note
 
-F = TypeVar("F", bound=Callable[..., Any])
 # A cast for kernels, where ``int`` leaves an unsigned number unsigned and mixing the two gives a float.
 signed = cast(Callable[[Any], int], np.int64)
 
@@ -32,7 +31,7 @@ class _Cache(FunctionCache):
             super().save_overload(sig, data)  # type: ignore[no-untyped-call]
 
 
-def _compiled(function: F, **options: Any) -> F:
+def _compiled[F: Callable[..., Any]](function: F, **options: Any) -> F:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     made: Any = numba.njit(**options)(function)
     with suppress(RuntimeError):  # nowhere to keep the cache: a read-only install with no home folder
@@ -40,22 +39,22 @@ def _compiled(function: F, **options: Any) -> F:
     return cast(F, made)
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile on first use, cache on disk, and release the interpreter lock."""
     return _compiled(function)
 
 
-def bare_kernel(function: F) -> F:
+def bare_kernel[F: Callable[..., Any]](function: F) -> F:
     """A kernel that creates no array. With no references to count, calls and slices cost nothing."""
     return _compiled(function, _nrt=False)
 
 
-def vector_kernel(function: F) -> F:
+def vector_kernel[F: Callable[..., Any]](function: F) -> F:
     """A bare kernel whose float sums may be reordered, so that they vectorise."""
     return _compiled(function, _nrt=False, fastmath={"reassoc", "contract", "nsz", "arcp"})
 
 
-def inner(function: F) -> F:
+def inner[F: Callable[..., Any]](function: F) -> F:
     """A helper that only bare kernels call.
 
     It compiles several times faster than a kernel: once for all constant arguments, and with no Python entry.

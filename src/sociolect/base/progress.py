@@ -4,11 +4,9 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import TypeAlias, TypeVar
 
-T = TypeVar("T")
-Advance: TypeAlias = Callable[[int], None]
-Bars: TypeAlias = Callable[[str, int | None], AbstractContextManager[Advance]]
+type Advance = Callable[[int], None]
+type Bars = Callable[[str, int | None], AbstractContextManager[Advance]]
 
 log = logging.getLogger("sociolect")
 bars: ContextVar[Bars | None] = ContextVar("bars", default=None)
@@ -35,7 +33,7 @@ def task(description: str, total: int | None = None) -> Iterator[Advance]:
             yield advance
 
 
-def track(items: Iterable[T], description: str) -> Iterator[T]:
+def track[T](items: Iterable[T], description: str) -> Iterator[T]:
     """``items``, counted on a progress bar."""
     with task(description, len(items) if isinstance(items, Sized) else None) as advance:
         for item in items:

@@ -8,12 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from typing import TypeVar
 
 from sociolect.base.errors import InputError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _threads: ContextVar[int] = ContextVar("threads", default=_CORES)
@@ -36,7 +32,7 @@ def use_threads(count: int | None) -> Iterator[None]:
         _threads.reset(token)
 
 
-def in_threads(work: Callable[[T], R], jobs: Iterable[T]) -> list[R]:
+def in_threads[T, R](work: Callable[[T], R], jobs: Iterable[T]) -> list[R]:
     """``work`` for each job, in order. A job that calls this again runs on its own thread alone."""
     pending = list(jobs)
     workers = min(thread_count(), len(pending))
@@ -51,7 +47,7 @@ def in_threads(work: Callable[[T], R], jobs: Iterable[T]) -> list[R]:
         pool.shutdown(cancel_futures=True)
 
 
-def in_waves(work: Callable[[T], R], jobs: Iterable[T], each: int = 1) -> Iterator[R]:
+def in_waves[T, R](work: Callable[[T], R], jobs: Iterable[T], each: int = 1) -> Iterator[R]:
     """As ``in_threads``, for results too large to hold all at once: ``each`` per thread at a time."""
     pending, wave = list(jobs), each * thread_count()
     for start in range(0, len(pending), wave):

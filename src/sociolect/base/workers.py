@@ -2,11 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
-from typing import Protocol, TypeVar
-
-S = TypeVar("S")
-T = TypeVar("T")
-R = TypeVar("R")
+from typing import Protocol
 
 
 class Workers(Protocol):
@@ -14,7 +10,7 @@ class Workers(Protocol):
     def slots(self) -> int:
         """How many jobs can run at once."""
 
-    def map(self, work: Callable[[S, T], R], shared: S, jobs: Iterable[T]) -> Iterator[R]:
+    def map[S, T, R](self, work: Callable[[S, T], R], shared: S, jobs: Iterable[T]) -> Iterator[R]:
         """``work(shared, job)`` for each job, in order.
 
         ``work`` is a function at the top of a module. The rest is plain values, arrays, frames and objects

@@ -34,7 +34,7 @@ class Masking:
     mask_content: Annotated[bool, Option("--mask-content", help="Mask all but function words.")] = False
     pipeline: Annotated[str | None, Option(metavar="NAME", help="spaCy pipeline, by name or folder.")] = None
 
-    def recipe(self, name: str) -> "Recipe":
+    def recipe(self, name: str) -> Recipe:
         from sociolect.model.recipe import Recipe
 
         changes = vars(self) | {"keep": _split(self.keep)}
@@ -54,7 +54,7 @@ class Answering:
         False
     )
 
-    def asking(self) -> "Asking":
+    def asking(self) -> Asking:
         from sociolect.model.model import Asking
 
         return Asking(_split(self.only), self.open_set, self.adapt, self.always_label)

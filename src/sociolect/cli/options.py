@@ -47,7 +47,7 @@ class Reading:
         list[str] | None, Option("--field", metavar="NAME", help="Also read this field of an export.")
     ] = None
 
-    def source(self, paths: list[str]) -> "Source":
+    def source(self, paths: list[str]) -> Source:
         from sociolect.corpus.source import Source
 
         return Source.of(paths, **vars(self))
@@ -62,7 +62,7 @@ class Run:
     threads: Annotated[int | None, Option(metavar="N", min=1, help="Threads to use. [default: all]")] = None
     quiet: Annotated[bool, Option("--quiet", help="No progress bars or notes; warnings still show.")] = False
 
-    def show(self, result: "Result", *, stdout_taken: bool = False) -> None:
+    def show(self, result: Result, *, stdout_taken: bool = False) -> None:
         """Print a result and write its report. ``stdout_taken`` says that a table went to standard output."""
         from sociolect.cli.console import show
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any, TypeAlias
+from typing import Any
 
 from sociolect.authors.profile import Profiles, write_profiles
 from sociolect.base.columns import as_list
@@ -20,7 +20,7 @@ from sociolect.model.model import Asking, Model
 from sociolect.model.predicting import Predicted, write_predictions
 from sociolect.model.profiler import Profiler
 
-Paths: TypeAlias = PathLike | Iterable[PathLike]
+type Paths = PathLike | Iterable[PathLike]
 _READING = ("text", "author", "where", "format", "encoding", "skip_bad", "sheet", "fields")
 
 
@@ -36,7 +36,7 @@ class Cluster:
         self.scheduler, self.scratch = scheduler, scratch
         self._blocks: list[ExitStack] = []
 
-    def __enter__(self) -> "Cluster":
+    def __enter__(self) -> Cluster:
         block = ExitStack()
         block.enter_context(on_cluster(self.scheduler, self.scratch, "python", [], None))
         self._blocks.append(block)

@@ -12,12 +12,12 @@ from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from types import FunctionType, MethodType
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-Chunks: TypeAlias = list[bytes | memoryview]
+type Chunks = list[bytes | memoryview]
 _PLAIN = {type(None), bool, int, float, str}
 _TABLES = {"dict": dict, "Counter": Counter}
 # Other types as a list of values, and back.

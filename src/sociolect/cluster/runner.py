@@ -11,7 +11,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from sociolect.base.errors import InputError
 from sociolect.base.extras import require
@@ -20,9 +20,6 @@ from sociolect.cluster.codec import Chunks, encode
 from sociolect.cluster.pieces import UnfinishedError, digest, read_piece, write_piece
 from sociolect.model.training import steady_sums
 
-S = TypeVar("S")
-T = TypeVar("T")
-R = TypeVar("R")
 _INLINE_BYTES = 1 << 16  # a larger job goes by way of the folder
 
 
@@ -42,10 +39,12 @@ class Runner:
         with _explained():
             return max(sum(self._client.nthreads().values()), 1)
 
-    def map(self, work: Callable[[S, T], R], shared: S, jobs: Iterable[T]) -> Iterator[R]:
+    def map[S, T, R](self, work: Callable[[S, T], R], shared: S, jobs: Iterable[T]) -> Iterator[R]:
         return map(read_piece, self.pieces(_alone, (work, shared), jobs))
 
-    def pieces(self, work: Callable[[S, T], Iterable[Any]], shared: S, jobs: Iterable[T]) -> Iterator[Path]:
+    def pieces[S, T](
+        self, work: Callable[[S, T], Iterable[Any]], shared: S, jobs: Iterable[T]
+    ) -> Iterator[Path]:
         """For each job in order, a piece with the records that ``work(shared, job)`` yields."""
         common, waiting = self.put((work, shared)), deque[tuple[Path, Any]]()
         self._stages.append(waiting)
@@ -98,7 +97,7 @@ class Runner:
         return path
 
 
-def _alone(shared: tuple[Callable[[S, T], R], S], job: T) -> list[R]:
+def _alone[S, T, R](shared: tuple[Callable[[S, T], R], S], job: T) -> list[R]:
     with steady_sums():
         return [shared[0](shared[1], job)]
 
@@ -114,7 +113,7 @@ def _explained() -> Iterator[None]:
             "One task has killed several workers, most likely for lack of memory. "
             "Give each worker more memory or fewer threads."
         ) from None
-    except (CancelledError, distributed.client.ClosedClientError, distributed.comm.CommClosedError):
+    except CancelledError, distributed.client.ClosedClientError, distributed.comm.CommClosedError:
         raise UnfinishedError("The scheduler was lost, or it cancelled the job. Start it again.") from None
     except (ImportError, RuntimeError) as error:
         if isinstance(error, RuntimeError) and "deserialization" not in str(error):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -18,8 +18,7 @@ from sociolect.corpus.columns import conformed, frame_bytes
 from sociolect.corpus.flow import Flow, Step
 from sociolect.corpus.steps.funnel import Funnel
 
-R = TypeVar("R")
-Steps: TypeAlias = tuple[tuple[Callable[..., Any], bool], ...]  # each with whether it takes a funnel
+type Steps = tuple[tuple[Callable[..., Any], bool], ...]  # each with whether it takes a funnel
 _MOST_BUCKETS = 512  # a larger bucket is parted again by the worker that gets it
 _TRIAL_ROWS = 100
 
@@ -66,21 +65,21 @@ class Spread(Flow):
         frame = next(_frames(self.jobs[0]))
         return _through(self.steps, frame.head(_TRIAL_ROWS), Funnel()) if self.steps else frame
 
-    def map(self, step: Callable[[pl.DataFrame], R]) -> Iterator[R]:
+    def map[R](self, step: Callable[[pl.DataFrame], R]) -> Iterator[R]:
         results = replace(self, steps=(*self.steps, (step, False)))._parts()
         return (read_piece(part.piece, part.number) for part in results)
 
-    def then(self, step: Step, funnel: Funnel | None = None) -> "Spread":
+    def then(self, step: Step, funnel: Funnel | None = None) -> Spread:
         return replace(self, steps=(*self.steps, (step, funnel is not None)), funnel=funnel or self.funnel)
 
-    def numbered(self) -> "Spread":
+    def numbered(self) -> Spread:
         if spill.POSITION in self.head():
             return self
         parts = list(self._parts())
         starts = accumulate((part.rows for part in parts), initial=0)
         return Spread(self.runner, [replace(p, start=at) for p, at in zip(parts, starts, strict=False)])
 
-    def by_author(self) -> "Spread":
+    def by_author(self) -> Spread:
         """The number of buckets follows from the input alone, so a job can resume on other workers."""
         parts = list(self.numbered()._parts())
         ends = offsets_of(np.array([part.size for part in parts]))
@@ -90,7 +89,7 @@ class Spread(Flow):
         filled = sorted({number for piece in pieces for number in read_piece(piece, -1)})
         return Spread(self.runner, [Bucket(pieces, number) for number in filled or [0]])
 
-    def alike(self, frames: Iterable[pl.DataFrame]) -> "Spread":
+    def alike(self, frames: Iterable[pl.DataFrame]) -> Spread:
         gathered = spill.gathered(frames)
         return Spread(self.runner, [Part(self.runner.put(frame), 0, *shape_of(frame)) for frame in gathered])
 

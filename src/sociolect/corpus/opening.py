@@ -69,7 +69,7 @@ class Input:
     def bad(self, line: int, problem: str) -> None:
         self.tally.bad(f"{self.name}, line {line}", problem)
 
-    def beside(self, path: Path) -> "Input":
+    def beside(self, path: Path) -> Input:
         """Another file of the same export."""
         return replace(self, path=str(path))
 
@@ -211,9 +211,7 @@ class _Counted:
 
 def compressor(kind: str) -> Any:
     """The standard library's module for a kind of compression."""
-    if kind == "zstd":
-        kind = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
-    return import_module(kind)
+    return import_module(f"compression.{kind}")
 
 
 def _options(kind: str) -> dict[str, Any]:

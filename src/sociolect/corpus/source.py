@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import polars as pl
 
@@ -32,8 +32,8 @@ from sociolect.corpus.spill import ahead, gathered
 from sociolect.corpus.where import Condition, conditions
 from sociolect.text.bulk import composed
 
-PathLike: TypeAlias = str | os.PathLike[str]
-Where: TypeAlias = Sequence[str] | Mapping[str, Any] | None
+type PathLike = str | os.PathLike[str]
+type Where = Sequence[str] | Mapping[str, Any] | None
 
 # What platforms call the columns of our table.
 _ALIASES = {"body": "text", "full_text": "text", "content": "text", "subreddit": "community"}
@@ -43,7 +43,7 @@ _USUAL = {name: name for name in _EXPORTED.split()} | _ALIASES
 _LABEL_FLAGS = ("--target", "--by")
 
 # Set while a cluster is in use: it reads a source's files on its workers.
-elsewhere: ContextVar[Callable[["Source", bool], Flow] | None] = ContextVar("elsewhere", default=None)
+elsewhere: ContextVar[Callable[[Source, bool], Flow] | None] = ContextVar("elsewhere", default=None)
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Seen:
     matched: bool = False  # whether any row passed ``where``
     unmatched: pl.DataFrame = field(default_factory=pl.DataFrame)  # until then, the last rows that did not
 
-    def add(self, shard: "Seen") -> None:
+    def add(self, shard: Seen) -> None:
         self.names = shard.names | self.names
         self.formats |= shard.formats
         self.tally.broken += shard.tally.broken
@@ -100,7 +100,7 @@ class Source:
         skip_bad: bool = False,
         sheet: str | None = None,
         fields: Iterable[str] | None = None,
-    ) -> "Source":
+    ) -> Source:
         given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
         files = tuple(file for path in given for file in _expanded(os.fspath(path)))
         if not files:
@@ -122,7 +122,7 @@ class Source:
         """Whether what was read so far came from a platform."""
         return bool(self.seen.formats & EXPORTS)
 
-    def with_fields(self, names: Iterable[str]) -> "Source":
+    def with_fields(self, names: Iterable[str]) -> Source:
         """This source, also reading these fields of an export."""
         return replace(self, fields=(*self.fields, *names))
 

@@ -41,7 +41,7 @@ class Groups:
         reposts: Column | None = None,
         sample: int | None = None,
         seed: int = 0,
-    ) -> "Groups":
+    ) -> Groups:
         """Leaves out texts that have no group, or no letters of the writer's own."""
         given = as_texts(texts)
         size = len(given)
@@ -80,7 +80,7 @@ class Groups:
         lengths = np.diff(self.posts.scanned().stream.offsets) - 3  # a space at each end, and a closing zero
         return run_sums(lengths, self.posts.rows)
 
-    def count(self, setting: Setting) -> "Counts":
+    def count(self, setting: Setting) -> Counts:
         """The n-grams of each group, in about ``BLOCKS`` stretches of equal length."""
         source = symbols(self.posts, setting.unit).source
         whole = np.array([0, len(self.authors)])

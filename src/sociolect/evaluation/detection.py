@@ -44,7 +44,7 @@ class Detection:
     @classmethod
     def of(
         cls, outcomes: Outcomes, label: str, base_rate: float | None, precision: float | None, seed: int
-    ) -> "Detection":
+    ) -> Detection:
         code = outcomes.labels.find(label)
         chances, has = outcomes.chances(code), outcomes.members[outcomes.truth, code]
         if chances is None:

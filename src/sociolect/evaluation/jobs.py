@@ -1,19 +1,14 @@
 """The one place where folds and trials are run, so that a cluster can take them over."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from sociolect.base.progress import task
 from sociolect.base.threads import in_threads
 from sociolect.base.workers import workers
 from sociolect.model.training import steady_sums
 
-S = TypeVar("S")
-T = TypeVar("T")
-R = TypeVar("R")
 
-
-def run_jobs(
+def run_jobs[S, T, R](
     work: Callable[[S, T], R], shared: S, jobs: Sequence[T], name: str, threaded: bool = False
 ) -> list[R]:
     """``threaded`` runs jobs side by side. Others take turns, as each has threads of its own."""

@@ -20,7 +20,7 @@ class Cells:
     sets: tuple[frozenset[str], ...]
 
     @classmethod
-    def of(cls, column: Sequence[Any], separator: str | None = None) -> "Cells":
+    def of(cls, column: Sequence[Any], separator: str | None = None) -> Cells:
         """
         >>> Cells.of(["a+b", None, ["b", "a"], 7], "+").codes.tolist()
         [0, -1, 0, 1]
@@ -31,10 +31,10 @@ class Cells:
         return cls(np.array([number.get(labels, -1) for labels in sets], np.int64)[codes], tuple(number))
 
     @classmethod
-    def of_classes(cls, codes: Array, labels: Labels) -> "Cells":
+    def of_classes(cls, codes: Array, labels: Labels) -> Cells:
         return cls(codes, tuple(frozenset(map(_spelled, label_set(one))) for one in labels.classes))
 
-    def take(self, rows: Array) -> "Cells":
+    def take(self, rows: Array) -> Cells:
         return Cells(self.codes[rows], self.sets)
 
     @property
@@ -78,7 +78,7 @@ class Outcomes:
         prior: Array | None = None,
         amounts: Array | None = None,
         unseen: str | None = None,
-    ) -> "Outcomes":
+    ) -> Outcomes:
         """Rows with no true label are left out.
 
         ``unseen`` is what no prediction counts as, and with a ``prior`` also any label that training lacked.

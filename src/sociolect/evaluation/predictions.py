@@ -29,7 +29,7 @@ class Predictions:
     @classmethod
     def of(
         cls, given: Any, sample: Sample, name: str = "The predictions", among: Array | None = None
-    ) -> "Predictions":
+    ) -> Predictions:
         """From a table as ``predict`` writes, or a label for each text or author, of the texts ``among``."""
         among = np.arange(len(sample.texts)) if among is None else among
         table = {key: as_list(column, "predictions") for key, column in by_name(given).items()}

@@ -70,7 +70,7 @@ class Ranker:
         base_rate: float | None = None,
         beside: Model | None = None,
         occluded: int = 100,
-    ) -> "Ranker":
+    ) -> Ranker:
         judge = Judge.of(model, label, target, per, base_rate)
         if beside is None:
             return cls(judge, None, occluded)

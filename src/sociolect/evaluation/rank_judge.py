@@ -26,7 +26,7 @@ class Judge:
     @classmethod
     def of(
         cls, model: Model, label: Any, target: str | None, per: str | None, base_rate: float | None
-    ) -> "Judge":
+    ) -> Judge:
         check_base_rate(base_rate)
         chosen = Target.of(model, target, label)
         chosen.classes(label)

@@ -38,7 +38,7 @@ class Sample:
         per: str | None = None,
         separator: str | None = None,
         **fields: Column | None,
-    ) -> "Sample":
+    ) -> Sample:
         strings = as_texts(texts)
         if not (size := len(strings)):
             raise InputError("There are no texts to evaluate on.")
@@ -55,7 +55,7 @@ class Sample:
             {name: as_list(column, name, size) for name, column in fields.items() if column is not None},
         )
 
-    def rows(self, cuts: Sequence[Array] = ()) -> "Rows":
+    def rows(self, cuts: Sequence[Array] = ()) -> Rows:
         """The rows that get a label. An author whose texts differ in one of ``cuts`` gives several."""
         owners = np.arange(len(self.texts)) if self.authors is None else author_codes(self.authors)
         made = self._datasets(self.authors, self.per)
@@ -95,7 +95,7 @@ class Rows:
         str, Cells
     ]  # as the user gave them; a dataset's classes may stand in for rare sets of labels
 
-    def because(self, reason: str) -> "Rows":
+    def because(self, reason: str) -> Rows:
         """With another reason for the unit."""
         return replace(self, targets=[replace(data, reason=reason) for data in self.targets])
 

@@ -38,7 +38,7 @@ class Scores:
     confusion: Array  # true classes by predicted ones, then no label
 
     @classmethod
-    def of(cls, outcomes: Outcomes, seed: int = 0) -> "Scores":
+    def of(cls, outcomes: Outcomes, seed: int = 0) -> Scores:
         resampling, labels = Resampling.of(outcomes.authors, seed), outcomes.labels
         counts = _label_counts(outcomes, resampling)
         shares = {

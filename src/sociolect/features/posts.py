@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from sociolect.text.function_words import UNLISTED, fitting_language, function_w
 from sociolect.text.scan import Scanned, ScanSettings, scan
 from sociolect.text.streams import Stream
 
-T = TypeVar("T")
 _SAMPLE_TEXTS, _SAMPLE_CHARS = 2000, 400_000
 
 
@@ -61,7 +60,7 @@ class Posts:
     memo: dict[Hashable, Any] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
-    def of(cls, texts: list[str], owners: Array | None = None, **fields: Any) -> "Posts":
+    def of(cls, texts: list[str], owners: Array | None = None, **fields: Any) -> Posts:
         """One row per text or, given the row number of each text, one per owner with its texts in order."""
         posts = cls(texts, np.arange(len(texts) + 1), **fields)
         if owners is None:
@@ -71,7 +70,7 @@ class Posts:
     def __len__(self) -> int:
         return len(self.rows) - 1
 
-    def pick(self, texts: Array, rows: Array) -> "Posts":
+    def pick(self, texts: Array, rows: Array) -> Posts:
         """The texts with these numbers, grouped anew."""
         fields = {name: getattr(self, name) for name in ("reposts", "replies", "times")}
         picked = {name: values[texts] for name, values in fields.items() if values is not None}
@@ -79,12 +78,12 @@ class Posts:
             self, texts=[self.texts[text] for text in texts.tolist()], rows=rows, memo={}, **picked
         )
 
-    def take(self, rows: Array) -> "Posts":
+    def take(self, rows: Array) -> Posts:
         """Some of the rows."""
         sizes = self.rows[rows + 1] - self.rows[rows]
         return self.pick(ranges(self.rows[rows], sizes), offsets_of(sizes))
 
-    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+    def once[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """``make()``, remembered. Copies from ``replace`` share the memory, so a key names its settings."""
         if (made := self.memo.get(key)) is None:
             made = self.memo[key] = make()
@@ -108,13 +107,13 @@ class Posts:
             (how, self.trace), lambda: scan(self.texts, ScanSettings(*how), self.reposts, self.trace)
         )
 
-    def with_content(self) -> "Posts":
+    def with_content(self) -> Posts:
         """These posts with their content words, for measures such as word length that reveal none of them."""
         if not self.settings.mask_content:
             return self
         return replace(self, settings=replace(self.settings, mask_content=False, keep=()))
 
-    def as_written(self) -> "Posts":
+    def as_written(self) -> Posts:
         """These posts with their names and content words, traced."""
         return replace(self, settings=replace(self.with_content().settings, mask_names=False), trace=True)
 

@@ -33,7 +33,7 @@ class Sketch:
     sources: Array  # int32 (rows, EXAMPLES): the post of its row behind each of the first bins, or -1
 
     @classmethod
-    def joined(cls, parts: Sequence["Sketch"]) -> "Sketch":
+    def joined(cls, parts: Sequence[Sketch]) -> Sketch:
         """The rows of each part, one part after the other."""
         starts = np.cumsum([0, *(part.size for part in parts)])
         return cls(

@@ -50,7 +50,7 @@ class Side:
     minus: Sparse | None = None  # counts of posts that also occur on the held-out side
 
     @classmethod
-    def of(cls, counts: Sparse) -> "Side":
+    def of(cls, counts: Sparse) -> Side:
         """All rows, each its own owner."""
         return cls(counts, np.arange(len(counts)), np.arange(len(counts)))
 

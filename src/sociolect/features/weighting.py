@@ -105,7 +105,7 @@ class Weighting:
         scheme: str,
         norm: str,
         keep: Array | None = None,
-    ) -> "Weighting":
+    ) -> Weighting:
         """The weighting of n-gram counts. ``scheme`` is a global weight; ``keep`` marks the used columns."""
         from sociolect.features.global_weights import UNSUPERVISED, global_weights
 
@@ -126,7 +126,7 @@ class Weighting:
         return cls(local, np.where(keep, weights, 0).astype(np.float32), norm, mean_length)
 
     @classmethod
-    def of_measures(cls, values: Array, weight: float = 1.0) -> "Weighting":
+    def of_measures(cls, values: Array, weight: float = 1.0) -> Weighting:
         """Standard scores of dense measures; a missing measure counts as average."""
         known = np.isfinite(values)
         sizes = np.maximum(known.sum(axis=0), 1)
@@ -149,7 +149,7 @@ class Weighting:
     def apply(self, counts: Sparse) -> Sparse:
         return self.weigh(counts)[0]
 
-    def same_as(self, other: "Weighting") -> bool:
+    def same_as(self, other: Weighting) -> bool:
         """Whether both give the same features."""
         alike = (self.local, self.norm, self.mean_length) == (other.local, other.norm, other.mean_length)
         return alike and np.array_equal(self.weights, other.weights) and self.moments is other.moments

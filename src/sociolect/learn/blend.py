@@ -30,7 +30,7 @@ class Calibration:
     @classmethod
     def fit(
         cls, scores: Array, truth: Array, weights: Array, amounts: Array, prior: Array, class_bias: bool
-    ) -> "Calibration":
+    ) -> Calibration:
         """Without ``class_bias``, the highest score stays the likeliest class."""
         logs = np.log(np.maximum(amounts, 1))
         low, high = logs.min(), np.quantile(logs, 0.98)

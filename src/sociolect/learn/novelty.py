@@ -25,7 +25,7 @@ class Novelty:
     @classmethod
     def fit(
         cls, scores: Array, truth: Array, amounts: Array, whole: Array, calibration: Calibration
-    ) -> "Novelty":
+    ) -> Novelty:
         """From held-out rows and excerpts; the bar is set on the ``whole`` rows."""
         (size, classes), logits = scores.shape, calibration.logits(scores, amounts)
         if classes == 2:  # with one of two left out there is no choice to be unsure of

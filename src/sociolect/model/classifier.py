@@ -28,13 +28,13 @@ class Scored:
     notes: Array  # codes of ``evidence.NOTES``
 
     @classmethod
-    def joined(cls, parts: list["Scored"]) -> "Scored":
+    def joined(cls, parts: list[Scored]) -> Scored:
         rest = (
             np.concatenate([getattr(part, name) for part in parts]) for name in ("amounts", "shares", "notes")
         )
         return cls(np.concatenate([part.scores for part in parts], axis=-2), *rest)
 
-    def take(self, rows: Array) -> "Scored":
+    def take(self, rows: Array) -> Scored:
         return Scored(self.scores[..., rows, :], self.amounts[rows], self.shares[rows], self.notes[rows])
 
 

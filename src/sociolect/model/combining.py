@@ -40,7 +40,7 @@ class HeldOut:
     whole: Array  # false for an excerpt of its row
     dropped: int = 0  # training texts left out because they were also held out
 
-    def take(self, some: Array) -> "HeldOut":
+    def take(self, some: Array) -> HeldOut:
         return replace(
             self, **{name: values[some] for name, values in vars(self).items() if name != "dropped"}
         )

@@ -38,7 +38,7 @@ class Direct:
     rooted: Array  # bool for each term
 
     @classmethod
-    def of(cls, view: View, vocabulary: Vocabulary, terms: Sequence[Term]) -> "Direct":
+    def of(cls, view: View, vocabulary: Vocabulary, terms: Sequence[Term]) -> Direct:
         blocks = [np.ones((len(vocabulary), 1), np.float32)]
         for term in terms:
             scales = term.weighting.weights[:, None]

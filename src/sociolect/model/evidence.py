@@ -39,7 +39,7 @@ class Extent:
     quoted: Array  # tokens of someone else's
     known: Array  # letters that are in the model's alphabet
 
-    def take(self, rows: Array) -> "Extent":
+    def take(self, rows: Array) -> Extent:
         return Extent(*(values[rows] for values in vars(self).values()))
 
 
@@ -89,7 +89,7 @@ class Gate:
     probe: str = ""  # the view whose share of known n-grams tells familiar text from gibberish
 
     @classmethod
-    def of(cls, posts: Posts, readers: Mapping[str, Reader]) -> "Gate":
+    def of(cls, posts: Posts, readers: Mapping[str, Reader]) -> Gate:
         behavioural = any(reader.view.name in BEHAVIOURAL for reader in readers.values())
         probes = sorted(
             (_PLAIN.index(r.view.stream), n) for n, r in readers.items() if r.view.stream in _PLAIN

@@ -95,7 +95,7 @@ class Explanation(Result):
     amount_unit: str
     held_out: Accuracy | None
     masked: bool  # whether the model reads no content words
-    beside: "Explanation | None" = None  # a second model's answer for the same label
+    beside: Explanation | None = None  # a second model's answer for the same label
 
     @property
     def probability(self) -> float:

@@ -27,7 +27,7 @@ def from_arguments(texts: list[str], encoding: str) -> Posts:
     )
 
 
-def from_table(source: "Source", models: Sequence[Model]) -> Posts:
+def from_table(source: Source, models: Sequence[Model]) -> Posts:
     """All rows of ``source``, which must be one author's."""
     from sociolect.model.tables import fields_of
 

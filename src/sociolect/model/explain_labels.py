@@ -21,7 +21,7 @@ class Target:
     holds: Array  # (labels, classes). A family, or a label that occurs in sets, is held by several classes
 
     @classmethod
-    def of(cls, model: Model, name: str | None = None, label: Any = None) -> "Target":
+    def of(cls, model: Model, name: str | None = None, label: Any = None) -> Target:
         """The target ``name``; without one, the target that has ``label``, or the first."""
         if name is None and label is not None and len(model.targets) > 1:
             known = {target: list(map(str, model.labels(target).values)) for target in model.targets}

@@ -30,7 +30,7 @@ class Words:
     origin: Array  # (2, tokens): the span in the original text
 
     @classmethod
-    def of(cls, posts: Posts, quoted: bool) -> "Words":
+    def of(cls, posts: Posts, quoted: bool) -> Words:
         def make() -> Words:
             scanned = posts.scanned("quoted" if quoted else "own")
             origin = of_terms(scanned, scanned.tokens).origin

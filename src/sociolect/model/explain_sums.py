@@ -54,7 +54,7 @@ class Toward:
         scoring = self.classifier.scoring
         return float(scoring.bias @ self.direction) if isinstance(scoring, Sum) else 0.0
 
-    def for_many(self) -> "Toward":
+    def for_many(self) -> Toward:
         """The same, with the weights worked out ahead, so that a row costs no more with more classes."""
         every = (weights_toward(t.table, np.arange(len(t.table)), self.direction) for t in self.terms)
         return replace(self, columns=tuple(weights.astype(np.float32) for weights in every))

@@ -29,7 +29,7 @@ class Fold:
     dropped: int
 
     @classmethod
-    def joined(cls, folds: list["Fold"]) -> "Fold":
+    def joined(cls, folds: list[Fold]) -> Fold:
         return cls(
             np.concatenate([fold.rows for fold in folds]),
             np.concatenate([fold.whole for fold in folds]),

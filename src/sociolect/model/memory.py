@@ -100,7 +100,7 @@ class _Size:
     entries: float
     features: float
 
-    def __add__(self, other: "_Size") -> "_Size":
+    def __add__(self, other: _Size) -> _Size:
         return _Size(self.entries + other.entries, self.features + other.features)
 
 

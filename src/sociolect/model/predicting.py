@@ -36,7 +36,7 @@ class Counts:
     sample: list[tuple[str | None, Posts]] = field(default_factory=list)  # an author, and one row
     sample_answers: list[dict[str, tuple[Any, float, str | None]]] = field(default_factory=list)
 
-    def add(self, other: "Counts") -> None:
+    def add(self, other: Counts) -> None:
         self.rows += other.rows
         self.notes = _added(self.notes, other.notes)
         for target, counts in other.labels.items():

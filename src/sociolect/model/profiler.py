@@ -65,7 +65,7 @@ class Profiler:
         times: Column | None = None,
         reposts: Column | None = None,
         replies: Column | None = None,
-    ) -> "Profiler":
+    ) -> Profiler:
         """Learn the labels ``y`` of the texts ``X``. For several targets, ``y`` is a dictionary or a frame.
 
         Every other argument has one value per text. ``authors`` and ``groups`` are kept whole in every split;
@@ -126,9 +126,9 @@ class Profiler:
         label: Any = None,
         target: str | None = None,
         against: Any = None,
-        beside: "Profiler | None" = None,
+        beside: Profiler | None = None,
         **fields: Column | None,
-    ) -> "Explanation | Markers":
+    ) -> Explanation | Markers:
         """The evidence in a text, or in a list of one author's posts; with no text, each label's markers.
 
         The evidence is for ``label``, by default the model's answer, rather than for ``against``, by default
@@ -189,7 +189,7 @@ class Profiler:
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
 
-    def set_params(self, **params: Any) -> "Profiler":
+    def set_params(self, **params: Any) -> Profiler:
         for name, value in params.items():
             choose(self.get_params(), name, "parameter")
             setattr(self, name, value)

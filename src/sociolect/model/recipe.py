@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from sociolect.base.errors import InputError, choose, listed
 from sociolect.features.posts import TextSettings
@@ -15,7 +15,6 @@ from sociolect.learn.learners import learner
 from sociolect.ngrams.vocabulary import LONGEST_NGRAM
 from sociolect.text.scan import MASKABLE
 
-T = TypeVar("T")
 FORMAT = 1
 _FOLDER = Path(__file__).parent / "recipes"
 _KEYS = {"scheme": "global"}  # a field's name in TOML, where Python reserves it
@@ -75,7 +74,7 @@ class Recipe:
     blend: Blending
 
     @classmethod
-    def of(cls, given: "RecipeLike") -> "Recipe":
+    def of(cls, given: RecipeLike) -> Recipe:
         """A built-in recipe by name, a TOML file, or the same tables as a dictionary."""
         if isinstance(given, Recipe):
             return given
@@ -92,7 +91,7 @@ class Recipe:
             raise InputError(f"The recipe {given} is not TOML in UTF-8: {error}.") from error
 
     @classmethod
-    def parse(cls, table: Mapping[str, Any], name: str) -> "Recipe":
+    def parse(cls, table: Mapping[str, Any], name: str) -> Recipe:
         try:
             return _checked(_parsed(table, name))
         except InputError as error:
@@ -121,12 +120,12 @@ class Recipe:
         lines = (tomli_w.dumps(table) + members).replace("[\n    ", "[").replace(",\n    ", ", ")
         return lines.replace(",\n]", "]")
 
-    def with_text(self, **settings: Any) -> "Recipe":
+    def with_text(self, **settings: Any) -> Recipe:
         """This recipe with other ``[text]`` settings."""
         return _checked(replace(self, text=replace(self.text, **settings)))
 
 
-RecipeLike: TypeAlias = Recipe | str | os.PathLike[str] | Mapping[str, Any]
+type RecipeLike = Recipe | str | os.PathLike[str] | Mapping[str, Any]
 
 
 def built_in() -> dict[str, Path]:
@@ -155,7 +154,7 @@ def _default(kind: Any) -> dict[str, Any]:
     return {f.name: f.default if f.default_factory is MISSING else f.default_factory() for f in fields(kind)}
 
 
-def _built(kind: type[T], table: Any, place: str) -> T:
+def _built[T](kind: type[T], table: Any, place: str) -> T:
     """A dataclass from a TOML table, each value checked against the type of its default."""
     if not isinstance(table, Mapping):
         raise InputError(f"{place} must be a table.")

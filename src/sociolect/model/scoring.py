@@ -61,7 +61,7 @@ class Sum:
     bias: Array
 
     @classmethod
-    def blended(cls, members: Iterable["Sum"], weights: Iterable[float]) -> "Sum":
+    def blended(cls, members: Iterable[Sum], weights: Iterable[float]) -> Sum:
         """Terms that read the same features become one, so a blend scores as fast as one member."""
         terms: list[Term] = []
         others: list[Opaque] = []

@@ -128,7 +128,7 @@ class Index:
     table: Array  # int64 (2^m, 2): key, node; zeros where empty
 
     @classmethod
-    def of(cls, parent: Array, last: Array, depth: Array) -> "Index":
+    def of(cls, parent: Array, last: Array, depth: Array) -> Index:
         known = np.zeros(int(last.max()) + 2, bool)
         known[last[1:]] = True
         ranks = known.cumsum(dtype=np.int32) * known

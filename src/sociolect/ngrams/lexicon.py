@@ -78,12 +78,12 @@ class Lexicon:
     bounds: Array  # int64, terms + 1
 
     @classmethod
-    def of(cls, strings: list[str]) -> "Lexicon":
+    def of(cls, strings: list[str]) -> Lexicon:
         """From distinct strings, in their order."""
         return cls(*code_points(strings))
 
     @classmethod
-    def learn(cls, terms: Terms) -> tuple["Lexicon", Stream]:
+    def learn(cls, terms: Terms) -> tuple[Lexicon, Stream]:
         """Every distinct term in order of appearance, and the texts as their numbers.
 
         >>> lexicon, stream = Lexicon.learn(Terms.of([["to", "be"], ["be"]]))
@@ -108,7 +108,7 @@ class Lexicon:
         text, bounds = to_text(self.chars), self.bounds.tolist()
         return [text[bounds[k] : bounds[k + 1]] for k in range(len(self))]
 
-    def take(self, numbers: Array) -> "Lexicon":
+    def take(self, numbers: Array) -> Lexicon:
         """A lexicon of just these terms, in this order."""
         starts = self.bounds[numbers - 1]
         lengths = self.bounds[numbers] - starts

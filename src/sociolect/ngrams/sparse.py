@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from sociolect.base.arrays import Array, offsets_of, owners_of, run_sums
 from sociolect.base.kernel import bare_kernel
 
-Arrays: TypeAlias = tuple[Array, Array, Array]
+type Arrays = tuple[Array, Array, Array]
 
 
 @bare_kernel
@@ -49,7 +49,7 @@ class Sparse:
     width: int
 
     @classmethod
-    def of(cls, matrix: Any) -> "Sparse":
+    def of(cls, matrix: Any) -> Sparse:
         """From a dense array or a SciPy matrix."""
         if isinstance(matrix, np.ndarray):
             rows, columns = np.nonzero(matrix)
@@ -62,7 +62,7 @@ class Sparse:
         return cls(indptr, indices, matrix.data.astype(np.float32), matrix.shape[1])
 
     @classmethod
-    def stacked(cls, parts: Sequence["Sparse"]) -> "Sparse":
+    def stacked(cls, parts: Sequence[Sparse]) -> Sparse:
         """The rows of each part, one part after the other."""
         return cls(
             offsets_of(np.concatenate([np.diff(part.indptr) for part in parts])),
@@ -79,11 +79,11 @@ class Sparse:
         """The matrix as a kernel takes it."""
         return self.indptr, self.indices, self.data
 
-    def with_data(self, data: Array) -> "Sparse":
+    def with_data(self, data: Array) -> Sparse:
         """The same entries with other values."""
         return Sparse(self.indptr, self.indices, data, self.width)
 
-    def span(self, start: int, end: int) -> "Sparse":
+    def span(self, start: int, end: int) -> Sparse:
         """Consecutive rows, sharing this matrix's memory."""
         entries = slice(self.indptr[start], self.indptr[end])
         return Sparse(
@@ -93,7 +93,7 @@ class Sparse:
             self.width,
         )
 
-    def take(self, rows: Array, minus: "Sparse | None" = None) -> "Sparse":
+    def take(self, rows: Array, minus: Sparse | None = None) -> Sparse:
         """A copy of some rows, less the same rows of ``minus``, whose entries must be among this one's."""
         rows, room = rows.astype(np.int64), int((self.indptr[rows + 1] - self.indptr[rows]).sum())
         out = Sparse(
@@ -106,7 +106,7 @@ class Sparse:
         _take(self.arrays, rows, (self if minus is None else minus).arrays, scratch, out.arrays)
         return out.span(0, len(rows))
 
-    def columns(self, keep: Array) -> "Sparse":
+    def columns(self, keep: Array) -> Sparse:
         """Only the columns for which ``keep`` is true, numbered anew."""
         entries = keep[self.indices]
         number = (np.cumsum(keep) - 1).astype(np.uint32)

@@ -47,7 +47,7 @@ class Table:
     base: Array  # float32, classes
 
     @classmethod
-    def of(cls, blocks: Iterable[Array], features: int, classes: int) -> "Table":
+    def of(cls, blocks: Iterable[Array], features: int, classes: int) -> Table:
         """From (features, some classes) arrays, in class order. Only one is held at a time."""
         base = np.zeros(classes, np.float32)
         if features * classes > DENSE_WEIGHTS:
@@ -61,7 +61,7 @@ class Table:
         return table
 
     @classmethod
-    def of_classes(cls, weights: Sparse, base: Array) -> "Table":
+    def of_classes(cls, weights: Sparse, base: Array) -> Table:
         """From one sparse row per class."""
         base = base.astype(np.float32)
         if weights.width * len(weights) > DENSE_WEIGHTS:
@@ -103,20 +103,20 @@ class Table:
         weights: Array = own + self.base
         return weights
 
-    def part(self, start: int, end: int) -> "Table":
+    def part(self, start: int, end: int) -> Table:
         """The table of the features from ``start`` to ``end``, sharing this one's memory where it can."""
         if isinstance(self.weights, Sparse):
             return Table(self.weights.span(start, end), self.base)
         return Table(self.weights[start * len(self.base) : end * len(self.base) + LANES], self.base)
 
-    def times(self, factor: float) -> "Table":
+    def times(self, factor: float) -> Table:
         weights, by = self.weights, np.float32(factor)
         return Table(
             weights.with_data(weights.data * by) if isinstance(weights, Sparse) else weights * by,
             self.base * by,
         )
 
-    def plus(self, other: "Table") -> "Table":
+    def plus(self, other: Table) -> Table:
         if isinstance(self.weights, Sparse) or isinstance(other.weights, Sparse):
             ours, theirs = (
                 t.weights if isinstance(t.weights, Sparse) else Sparse.of(t._grid) for t in (self, other)

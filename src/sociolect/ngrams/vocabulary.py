@@ -45,7 +45,7 @@ class Vocabulary:
         min_count: int = 1,
         rows: Array | None = None,
         groups: Array | None = None,
-    ) -> tuple["Vocabulary", Sparse]:
+    ) -> tuple[Vocabulary, Sparse]:
         """The n-grams that occur ``min_count`` times and in ``min_df`` groups of rows, and their counts.
 
         Row r joins the texts ``rows[r]:rows[r + 1]``, and belongs to ``groups[r]``, such as its author.
@@ -192,7 +192,7 @@ class Vocabulary:
         """For each node, the node without its first symbol."""
         return self._index.tails(self.parent)
 
-    def pruned(self, keep: Array) -> tuple["Vocabulary", Array]:
+    def pruned(self, keep: Array) -> tuple[Vocabulary, Array]:
         """The columns for which ``keep`` is true, with the prefixes they need; and a mask of them all."""
         needed = np.zeros(len(self.parent), bool)
         needed[0] = needed[self.nodes[keep]] = True
@@ -202,7 +202,7 @@ class Vocabulary:
         smaller = replace(self, parent=parent, last=self.last[needed], depth=self.depth[needed])
         return smaller._without_spare_terms(), needed[self.nodes]
 
-    def _without_spare_terms(self) -> "Vocabulary":
+    def _without_spare_terms(self) -> Vocabulary:
         """A term that is in no kept n-gram must not be stored: it may be one writer's alone."""
         if self.lexicon is None:
             return self

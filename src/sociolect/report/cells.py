@@ -36,7 +36,7 @@ def format_cell(cell: object, spec: str = "") -> str:
 def formatted_rows(table: Table, most: int | None = None) -> list[list[str]]:
     """The first ``most`` rows, as text."""
     specs = [table.formats.get(column, "") for column in table.columns]
-    return [list(map(format_cell, row, specs)) for row in table.rows[:most]]
+    return [list(map(format_cell, row, specs, strict=False)) for row in table.rows[:most]]
 
 
 def numeric_columns(table: Table, most: int | None = None) -> list[bool]:

@@ -7,11 +7,11 @@ hold users' text, so each renderer escapes all of them. Views pass capped sample
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, TypeAlias
+from typing import Any
 
 from sociolect.base.result import Result
 
-Cell: TypeAlias = str | int | float | bool | None
+type Cell = str | int | float | bool | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -65,13 +65,13 @@ def to_json(summary: Summary) -> str:
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
-def _text(text: str, style: str = "") -> "Text":
+def _text(text: str, style: str = "") -> Text:
     from rich.text import Text
 
     return Text(printable(text), style)
 
 
-def _grid(console: "Console", rows: list[list[str]], numeric: list[bool], header: bool) -> Iterator["Text"]:
+def _grid(console: Console, rows: list[list[str]], numeric: list[bool], header: bool) -> Iterator[Text]:
     """Aligned columns. Only columns of words wrap, so a line may be wider than a narrow terminal."""
     cells = [[_text(re.sub(r"\r?\n|\t", " ", cell)) for cell in row] for row in rows]
     columns = list(zip(*cells, strict=False))
@@ -99,7 +99,7 @@ def _grid(console: "Console", rows: list[list[str]], numeric: list[bool], header
             yield line
 
 
-def _evidence(passage: Passage, colour: bool) -> "Text":
+def _evidence(passage: Passage, colour: bool) -> Text:
     line = _text("")
     if colour:
         for text, weight in segments(passage):
@@ -113,7 +113,7 @@ def _evidence(passage: Passage, colour: bool) -> "Text":
     return line
 
 
-def _print_prose(console: "Console", text: "Text", indent: int = 0) -> None:
+def _print_prose(console: Console, text: Text, indent: int = 0) -> None:
     # Piped sentences stay on one line, where grep finds them.
     lines = text.wrap(console, max(console.width - indent, 10)) if console.is_terminal else text.split()
     for line in lines:
@@ -121,7 +121,7 @@ def _print_prose(console: "Console", text: "Text", indent: int = 0) -> None:
         console.print(_text(" " * indent) + line)
 
 
-def _print_passages(console: "Console", block: Passages) -> None:
+def _print_passages(console: Console, block: Passages) -> None:
     colour = console.color_system is not None and not console.no_color
     for passage in block.items:
         if passage.heading:
@@ -132,7 +132,7 @@ def _print_passages(console: "Console", block: Passages) -> None:
         _print_prose(console, _evidence(key, colour), _GAP)
 
 
-def _print_block(console: "Console", block: Block) -> None:
+def _print_block(console: Console, block: Block) -> None:
     lines: Iterable[Text] = ()
     cut = ""
     if isinstance(block, Facts) and block.items:

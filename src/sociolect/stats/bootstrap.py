@@ -1,13 +1,12 @@
 """Intervals from resampling whole authors, since one writer's texts are right or wrong together."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
 from sociolect.base.arrays import Array
 
-Interval: TypeAlias = tuple[float, float]
+type Interval = tuple[float, float]
 RESAMPLES = 1000
 _MOST_BLOCKS = 1000
 
@@ -20,7 +19,7 @@ class Resampling:
     draws: Array  # (1 + resamples, blocks): how often each is drawn; the first draw is the data itself
 
     @classmethod
-    def of(cls, authors: Array, seed: int = 0, resamples: int = RESAMPLES) -> "Resampling":
+    def of(cls, authors: Array, seed: int = 0, resamples: int = RESAMPLES) -> Resampling:
         random, own = np.random.default_rng(seed), np.unique(authors, return_inverse=True)[1]
         size = min(int(own.max()) + 1, _MOST_BLOCKS)
         blocks = (random.permutation(own.max() + 1) % size)[own]

@@ -17,7 +17,7 @@ class Curve:
     false_alarms: Array
 
     @classmethod
-    def of(cls, scores: Array, has: Array, weights: Array | None = None) -> "Curve":
+    def of(cls, scores: Array, has: Array, weights: Array | None = None) -> Curve:
         order = np.argsort(-scores, kind="stable")
         ends = np.append(np.flatnonzero(np.diff(scores[order])), len(scores) - 1)
         scale = np.ones(len(scores)) if weights is None else weights

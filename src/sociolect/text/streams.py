@@ -18,7 +18,7 @@ class Stream:
     offsets: Array  # int64, texts + 1
 
     @classmethod
-    def of(cls, symbols: Array, offsets: Array) -> "Stream":
+    def of(cls, symbols: Array, offsets: Array) -> Stream:
         """From symbols of 1 or more that have no closing zeros yet.
 
         >>> Stream.of(np.array([7, 8, 9]), np.array([0, 2, 3])).symbols.tolist()
@@ -26,7 +26,7 @@ class Stream:
         """
         return cls(np.insert(symbols.astype(np.uint32), offsets[1:], 0), offsets + np.arange(len(offsets)))
 
-    def joined(self, rows: Array) -> "Stream":
+    def joined(self, rows: Array) -> Stream:
         """One row for each run ``rows[u]:rows[u + 1]`` of texts. N-grams still stop where a text ends."""
         return Stream(self.symbols, self.offsets[rows])
 
@@ -41,19 +41,19 @@ class Terms:
     offsets: Array  # int64, texts + 1
 
     @classmethod
-    def of(cls, texts: Sequence[Sequence[str]]) -> "Terms":
+    def of(cls, texts: Sequence[Sequence[str]]) -> Terms:
         """From a list of strings for each text."""
         chars, bounds = code_points(list(chain.from_iterable(texts)))
         counts = np.fromiter(map(len, texts), np.int64, len(texts))
         return cls(chars, bounds[:-1], np.diff(bounds).astype(np.int32), offsets_of(counts))
 
-    def where(self, keep: Array) -> "Terms":
+    def where(self, keep: Array) -> Terms:
         """Only the terms for which ``keep`` is true."""
         return Terms(
             self.chars, self.starts[keep], self.lengths[keep], offsets_of(run_sums(keep, self.offsets))
         )
 
-    def with_some(self, which: Array, chars: Array, starts: Array, lengths: Array) -> "Terms":
+    def with_some(self, which: Array, chars: Array, starts: Array, lengths: Array) -> Terms:
         """These terms, with slices of other ``chars`` in place of those for which ``which`` is true."""
         starts = np.where(which, starts + len(self.chars), self.starts)
         return Terms(

@@ -7,7 +7,6 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 
@@ -19,8 +18,8 @@ from sociolect.topics.pieces import Answers, Pieces, clauses
 from sociolect.topics.settings import Settings
 from sociolect.topics.words import presence, shared_words
 
-Documents: TypeAlias = list[list[str]]
-Model: TypeAlias = Callable[[Documents, list[str], int, int], Array]
+type Documents = list[list[str]]
+type Model = Callable[[Documents, list[str], int, int], Array]
 
 _ALPHA, _BETA = 0.05, 0.01  # Kosmajac 2020, Table 4.2
 _SWEEPS = 300

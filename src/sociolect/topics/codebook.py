@@ -79,7 +79,7 @@ class Codebook:
             scratch.write_text(_HELP + "\n".join([head, *entries, *learned]), encoding="utf-8")
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Codebook":
+    def load(cls, path: str | os.PathLike[str]) -> Codebook:
         """Read a codebook that ``save`` wrote and a person may have edited."""
         try:
             book = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))

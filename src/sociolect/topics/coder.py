@@ -29,7 +29,7 @@ class Coding:
         best = np.where(self.mentions, self.scores, -np.inf).argmax(axis=1)
         return np.where(self.mentions.any(axis=1), best, NONE)
 
-    def merged(self, targets: Array) -> "Coding":
+    def merged(self, targets: Array) -> Coding:
         """With topic t counted as ``targets[t]``, or dropped where that is NONE."""
         members = [targets == target for target in range(targets.max() + 1)]
         scores = np.where(self.mentions, self.scores, -np.inf)
@@ -76,11 +76,11 @@ class Coder:
         mentions[pieces.answers[counted], topic[counted]] = True
         return Coding(pooled, mentions, np.where(counted, topic, NONE))
 
-    def take(self, topics: Array) -> "Coder":
+    def take(self, topics: Array) -> Coder:
         """Only these topics, in this order."""
         return replace(self, centroids=self.centroids[topics], weights=self.weights[:, topics])
 
-    def rounded(self) -> "Coder":
+    def rounded(self) -> Coder:
         """At the precision that a codebook stores, and without the terms that no topic weighs."""
         centre, centroids = (
             part.astype(np.float16).astype(np.float32) for part in (self.centre, self.centroids)

@@ -20,7 +20,7 @@ class Coherence:
     npmi: float
 
     @classmethod
-    def mean(cls, each: Sequence["Coherence"]) -> "Coherence":
+    def mean(cls, each: Sequence[Coherence]) -> Coherence:
         known = [(one.umass, one.uci, one.npmi) for one in each if not np.isnan(one.npmi)]
         return cls(*np.mean(known or [(np.nan, np.nan, np.nan)], axis=0).tolist())
 

@@ -47,7 +47,7 @@ class People:
     weights: Array
 
     @classmethod
-    def of(cls, coded: Coded, units: Array, weights: Array) -> "People":
+    def of(cls, coded: Coded, units: Array, weights: Array) -> People:
         """``units`` and ``weights`` have a value for each row of the input."""
         used = np.flatnonzero(coded.answered & (weights[coded.rows] > 0))
         rows = coded.rows[used]

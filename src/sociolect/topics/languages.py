@@ -33,7 +33,7 @@ class Languages:
     foreign: Array  # bool: the answers that are surely not English
 
     @classmethod
-    def of(cls, texts: Sequence[str], words: Sequence[Sequence[str]]) -> "Languages":
+    def of(cls, texts: Sequence[str], words: Sequence[Sequence[str]]) -> Languages:
         """The languages of distinct answers."""
         guesses = identify_languages(texts)
         pairs = list(zip(guesses, words, strict=True))

@@ -30,7 +30,7 @@ class Phrases:
     counts: Array  # of each piece
 
     @classmethod
-    def of(cls, pieces: Pieces, languages: list[str]) -> "Phrases":
+    def of(cls, pieces: Pieces, languages: list[str]) -> Phrases:
         # A second copy of each repeated piece lets its phrases pass as shared.
         repeated = [pieces.words[row] for row in np.flatnonzero(pieces.counts > 1)]
         least = 2 if len(pieces) > _FEW_PIECES else 1

@@ -52,13 +52,13 @@ class Pieces:
         sizes: Array = np.sqrt(np.fromiter(map(len, self.terms), np.float32) + np.float32(0.1))
         return sizes
 
-    def take(self, rows: Array) -> "Pieces":
+    def take(self, rows: Array) -> Pieces:
         words, terms = ([lists[row] for row in rows] for lists in (self.words, self.terms))
         return Pieces(
             self.answers[rows], self.passages[rows], self.counts[rows], words, terms, self.vectors[rows]
         )
 
-    def sample(self, most: int, seed: int) -> "Pieces":
+    def sample(self, most: int, seed: int) -> Pieces:
         """At most ``most`` distinct passages, each as one piece. Repeats add up in ``counts``."""
         _, firsts, passage = np.unique(self.passages, return_index=True, return_inverse=True)
         spans = list(zip(firsts.tolist(), [*firsts[1:].tolist(), len(self)], strict=True))

@@ -23,7 +23,7 @@ class Space:
     neighbours: Array  # (passages, some) among ``sharp``, nearest first
 
     @classmethod
-    def of(cls, points: Array, marks: Any, counts: Array, seed: int) -> "Space":
+    def of(cls, points: Array, marks: Any, counts: Array, seed: int) -> Space:
         """From centred unit vectors, and the sparse table of which passage has which word."""
         wide = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1][:, :_WIDE_COMPONENTS]
         tf_idf, most = _tf_idf(marks), int(np.clip(np.sqrt(len(points)) / 2, 1, _MOST_NEIGHBOURS))

@@ -28,7 +28,7 @@ class Survey:
     languages: Languages
 
     @classmethod
-    def of(cls, texts: list[str], vectors: Any = None) -> "Survey":
+    def of(cls, texts: list[str], vectors: Any = None) -> Survey:
         written_of, written = codes_of(texts)
         clean_of, clean = codes_of(cleaned([text[:LONGEST] for text in written]))
         words = words_of(clean)
@@ -50,7 +50,7 @@ class Survey:
         )
         return cls(texts, notes, answer_of, answers, languages)
 
-    def in_english(self) -> "Survey":
+    def in_english(self) -> Survey:
         """With the answers in other languages set aside."""
         aside = self.languages.foreign | (np.array(self.answers.languages) != "en")
         rows = np.append(aside, False)[self.answer_of]

@@ -20,7 +20,7 @@ class Errors:
     misleading_different: float  # different-author pairs with a ratio over 1
 
     @classmethod
-    def of(cls, same: Array, different: Array) -> "Errors":
+    def of(cls, same: Array, different: Array) -> Errors:
         """From the log10 ratios of both kinds of pair.
 
         >>> Errors.of(np.zeros(2), np.zeros(3))
@@ -46,7 +46,7 @@ class Calibration:
     different: Array
 
     @classmethod
-    def fit(cls, scores: Array, writers: Array, seed: int) -> "Calibration":
+    def fit(cls, scores: Array, writers: Array, seed: int) -> Calibration:
         """From (probes, impostors) scores, where probe p is by impostor ``writers[p]``."""
         impostors = scores.shape[1]
         same = writers[:, None] == np.arange(impostors)

@@ -56,7 +56,7 @@ class Copies:
     authors: Array  # bool per author: those with too much of it for a shared quotation
 
     @classmethod
-    def of(cls, source: Sequence[str], background: Terms, owners: Array) -> "Copies":
+    def of(cls, source: Sequence[str], background: Terms, owners: Array) -> Copies:
         words = Posts.of(list(source)).scanned().words
         copied = run_sums(copied_words(words, background), background.offsets)
         sizes = np.bincount(owners, np.diff(background.offsets))

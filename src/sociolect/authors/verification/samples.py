@@ -36,7 +36,7 @@ class Sample:
     lengths: Array
 
     @classmethod
-    def whole(cls, texts: Sequence[str], settings: TextSettings) -> "Sample":
+    def whole(cls, texts: Sequence[str], settings: TextSettings) -> Sample:
         lengths = own_lengths(Posts.of(list(texts), settings=settings).scanned())
         return cls(tuple(texts), lengths).take(np.flatnonzero(lengths))
 
@@ -50,10 +50,10 @@ class Sample:
         ranked = np.sort(self.lengths)
         return int(ranked[np.searchsorted(ranked.cumsum(), self.size / 2)])
 
-    def take(self, texts: Array) -> "Sample":
+    def take(self, texts: Array) -> Sample:
         return Sample(tuple(self.texts[text] for text in texts.tolist()), self.lengths[texts])
 
-    def cut(self, size: int, rng: np.random.Generator) -> "Sample":
+    def cut(self, size: int, rng: np.random.Generator) -> Sample:
         """At most ``size`` characters, from texts drawn at random and left in their order."""
         order = rng.permutation(len(self.texts))
         kept = np.empty_like(self.lengths)
@@ -71,7 +71,7 @@ class Reading:
     rows: Array
 
     @classmethod
-    def of(cls, samples: Sequence[Sample], settings: TextSettings, trace: bool = False) -> "Reading":
+    def of(cls, samples: Sequence[Sample], settings: TextSettings, trace: bool = False) -> Reading:
         texts = [text for sample in samples for text in sample.texts]
         scanned = Posts.of(texts, settings=settings, trace=trace).scanned(lowercase=False)
         starts, tokens = scanned.stream.offsets[:-1], scanned.tokens

@@ -151,7 +151,7 @@ class _Feed:
     lines: list[str]
     at: int = 0
 
-    def __iter__(self) -> "_Feed":
+    def __iter__(self) -> _Feed:
         return self
 
     def __next__(self) -> str:

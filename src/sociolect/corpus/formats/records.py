@@ -77,7 +77,7 @@ def first_records(head: bytes, most: int = 20) -> list[Record]:
     for content in head.lstrip().split(b"\n", most)[:most]:
         try:
             records.append(_DECODER.decode(content.decode()))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             continue
     return [record for record in records if isinstance(record, dict)]
 
@@ -86,7 +86,7 @@ def is_sound(line: str) -> bool:
     """Whether a line is JSON within the limit on nesting."""
     try:
         return not _too_deep(_DECODER.decode(line))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 

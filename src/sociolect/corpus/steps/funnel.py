@@ -67,7 +67,7 @@ class Funnel:
     unmatched: Counter[tuple[str, str]] = field(default_factory=Counter)  # column and value with no label
     varying: set[str] = field(default_factory=set)  # columns that differ within a joined row
 
-    def add(self, later: "Funnel") -> None:
+    def add(self, later: Funnel) -> None:
         """Take in what other frames went through."""
         for name, theirs in later.steps.items():
             step = self.steps.setdefault(name, Step(theirs.why, theirs.removes))

@@ -39,7 +39,7 @@ class Mapping:
     labels: pl.DataFrame
 
     @classmethod
-    def read(cls, path: str, encoding: str = "utf-8") -> "Mapping":
+    def read(cls, path: str, encoding: str = "utf-8") -> Mapping:
         table = own_table(path, encoding)
         if table.width < 2 or not table.height:
             raise InputError(

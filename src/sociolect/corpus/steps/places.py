@@ -48,7 +48,7 @@ class Places:
     key: str = "place"
 
     @classmethod
-    def read(cls, path: str | None, boxes: Sequence[str] = (), encoding: str = "utf-8") -> "Places":
+    def read(cls, path: str | None, boxes: Sequence[str] = (), encoding: str = "utf-8") -> Places:
         areas = list(map(_typed_box, boxes))
         if path:
             areas += (_features if extension(path) in (".geojson", ".json") else _boxes)(path, encoding)
@@ -107,7 +107,7 @@ def _features(path: str, encoding: str) -> Iterator[_Area]:
     for number, feature in enumerate(features if isinstance(features, list) else [features], 1):
         try:
             areas = list(_polygons(feature))
-        except (AttributeError, LookupError, TypeError, ValueError):
+        except AttributeError, LookupError, TypeError, ValueError:
             raise InputError(
                 f"{path}, feature {number} is not a named area. Each needs a Polygon or MultiPolygon in "
                 "degrees, longitude first, and a property called label or name."

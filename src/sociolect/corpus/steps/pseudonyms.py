@@ -34,7 +34,7 @@ class Pseudonyms:
     key: bytes = field(repr=False)
 
     @classmethod
-    def from_file(cls, path: Path) -> "Pseudonyms":
+    def from_file(cls, path: Path) -> Pseudonyms:
         """With the key in a file, which is made if there is none."""
         try:
             if not path.exists():

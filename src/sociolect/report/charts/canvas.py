@@ -7,7 +7,7 @@ because the browser sets the text, in fonts that Matplotlib may not have.
 import math
 import unicodedata
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -24,8 +24,8 @@ from sociolect.report.cells import MISSING, shown_of
 from sociolect.report.summary import Chart
 from sociolect.report.terminal import printable
 
-Floats: TypeAlias = NDArray[np.float64]
-Key: TypeAlias = tuple[str, dict[str, Any]]  # a legend entry: its name, and the look of its sample line
+type Floats = NDArray[np.float64]
+type Key = tuple[str, dict[str, Any]]  # a legend entry: its name, and the look of its sample line
 
 # report.css swaps these five for their dark versions.
 INK, MUTED, AXIS, GRID, PAPER = "#1c2430", "#5b6675", "#aab3bf", "#e8ebef", "#ffffff"

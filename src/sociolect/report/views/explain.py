@@ -39,7 +39,7 @@ def second_name(masked: bool) -> str:
 
 
 def passages(
-    found: "Explanation", heading: str = "", most: int = _POSTS, longest: int = _LONGEST
+    found: Explanation, heading: str = "", most: int = _POSTS, longest: int = _LONGEST
 ) -> list[Passage]:
     """The texts with their evidence. Of many posts, those that say most for the label come first."""
     spans: dict[int, list[Any]] = defaultdict(list)
@@ -75,7 +75,7 @@ def _strongest_stretch(spans: list[Any], longest: int) -> tuple[int, int]:
     return stretch
 
 
-def _finding(found: "Explanation") -> str:
+def _finding(found: Explanation) -> str:
     answer = (
         "+".join(map(str, found.prediction)) if isinstance(found.prediction, list) else str(found.prediction)
     )
@@ -99,7 +99,7 @@ def _finding(found: "Explanation") -> str:
     return ". ".join(sentences) + "."
 
 
-def _probabilities(found: "Explanation") -> list[Block]:
+def _probabilities(found: Explanation) -> list[Block]:
     likeliest = list(found.probabilities.items())[:_LABELS]
     labels = [label for place, (label, share) in enumerate(likeliest) if place < 3 or share >= 0.005]
     labels += [label for label in (found.label, found.against) if label and label not in labels]
@@ -119,7 +119,7 @@ def _probabilities(found: "Explanation") -> list[Block]:
     ]
 
 
-def _strongest_words(found: "Explanation") -> Block:
+def _strongest_words(found: Explanation) -> Block:
     totals: dict[str, float] = defaultdict(float)
     for span in found.spans:
         totals[span.text.lower() + " (quoted)" * span.quoted] += span.weight
@@ -133,7 +133,7 @@ def _strongest_words(found: "Explanation") -> Block:
     )
 
 
-def _features(found: "Explanation") -> list[Block]:
+def _features(found: Explanation) -> list[Block]:
     blocks: list[Block] = []
     for side, sign in (("for", 1), ("against", -1)):
         if rows := [
@@ -157,7 +157,7 @@ def _features(found: "Explanation") -> list[Block]:
     return blocks
 
 
-def _sum(found: "Explanation") -> Facts:
+def _sum(found: Explanation) -> Facts:
     parts = {
         "own words": sum(span.weight for span in found.spans if not span.quoted),
         "quoted or reposted words": sum(span.weight for span in found.spans if span.quoted),
@@ -169,7 +169,7 @@ def _sum(found: "Explanation") -> Facts:
     return Facts(title="How the score adds up", items=[(name, f"{value:+.3f}") for name, value in items])
 
 
-def _warnings(found: "Explanation") -> list[str]:
+def _warnings(found: Explanation) -> list[str]:
     if not (held := found.held_out) or not held.outside or found.note:
         return []
     return [
@@ -179,7 +179,7 @@ def _warnings(found: "Explanation") -> list[str]:
     ]
 
 
-def as_data(found: "Explanation") -> dict[str, Any]:
+def as_data(found: Explanation) -> dict[str, Any]:
     """The fields of ``--json`` and of the server's answer."""
     lists = {name: [vars(one) for one in getattr(found, name)] for name in ("spans", "ngrams", "measures")}
     data = vars(found) | lists | {"probability": found.probability}
@@ -189,7 +189,7 @@ def as_data(found: "Explanation") -> dict[str, Any]:
     return data | {"finding": _finding(found), "warnings": _warnings(found)}
 
 
-def summarize(found: "Explanation") -> Summary:
+def summarize(found: Explanation) -> Summary:
     rival = f"that of {found.against}" if found.against else "the average of all classes"
     blocks: list[Block] = []
     if found.note is None:

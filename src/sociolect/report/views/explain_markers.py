@@ -14,14 +14,14 @@ METHOD = (
 )
 
 
-def marker_name(marker: "Marker") -> str:
+def marker_name(marker: Marker) -> str:
     """A marker with its kind, where that is not plain text of the author's own."""
     return marker.text + (
         " (quoted)" if marker.quoted else "" if marker.kind in _PLAIN else f" ({marker.kind})"
     )
 
 
-def summarize(found: "Markers") -> Summary:
+def summarize(found: Markers) -> Summary:
     blocks: list[Block] = []
     for title, by_label, name in (
         ("Markers", found.labels, marker_name),

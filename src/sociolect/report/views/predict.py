@@ -18,7 +18,7 @@ _ADAPTED = (
 )
 
 
-def _runner_up(model: "Model", posts: "Posts", chosen: list[Any]) -> str | None:
+def _runner_up(model: Model, posts: Posts, chosen: list[Any]) -> str | None:
     """The nearest other label. Against the average of many labels, nearly every word would count as for."""
     answers = model.answers(posts)[model.targets[0]]
     shares = dict(zip(answers.labels.values, answers.labels.shares(answers.probabilities)[0], strict=True))
@@ -26,7 +26,7 @@ def _runner_up(model: "Model", posts: "Posts", chosen: list[Any]) -> str | None:
     return str(max(others, key=shares.__getitem__)) if len(others) > 1 else None
 
 
-def _samples(result: "Predicted") -> list[Passage]:
+def _samples(result: Predicted) -> list[Passage]:
     from sociolect.model.explain import explain
 
     target, shown = result.model.targets[0], []
@@ -45,7 +45,7 @@ def _samples(result: "Predicted") -> list[Passage]:
     return shown
 
 
-def summarize(result: "Predicted") -> Summary:
+def summarize(result: Predicted) -> Summary:
     things, blocks = f"{result.unit}s", list[Block]()
     counts: dict[str, int] = dict(result.labels.get(target := result.model.targets[0], {}))
     labelled = sum(counts.values())

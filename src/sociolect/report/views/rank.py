@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _ROWS, _POSTS, _LONGEST, _POINTS, _EXCERPT = 20, 2, 500, 150, 60
 
 
-def _leaders(result: "Ranking") -> list[Passage]:
+def _leaders(result: Ranking) -> list[Passage]:
     from sociolect.evaluation.rank import SHOWN_AUTHORS
     from sociolect.model.explain import explain
 
@@ -25,7 +25,7 @@ def _leaders(result: "Ranking") -> list[Passage]:
     return shown
 
 
-def _table(result: "Ranking") -> Table:
+def _table(result: Ranking) -> Table:
     ranker, head = result.ranker, result.head.drop_nulls("rank").head(_ROWS)
     names = {"rank": "rank", "author" if result.named else "text": "", "probability": "probability"}
     if ranker.beside is not None:
@@ -43,7 +43,7 @@ def _table(result: "Ranking") -> Table:
     )
 
 
-def _curve(result: "Ranking") -> Lines:
+def _curve(result: Ranking) -> Lines:
     probabilities = result.probabilities
     ranks = np.unique(np.geomspace(1, len(probabilities), _POINTS).round().astype(np.int64))
     return Lines(
@@ -62,7 +62,7 @@ def _curve(result: "Ranking") -> Lines:
     )
 
 
-def _method(result: "Ranking") -> list[str]:
+def _method(result: Ranking) -> list[str]:
     ranker, judge = result.ranker, result.ranker.judge
     method = []
     if judge.base_rate is not None:
@@ -85,7 +85,7 @@ def _method(result: "Ranking") -> list[str]:
     return [*method, "A rank is a statistical lead, and no proof of who someone is."]
 
 
-def _warnings(result: "Ranking") -> list[str]:
+def _warnings(result: Ranking) -> list[str]:
     judge, warnings = result.ranker.judge, []
     if judge.base_rate is None:
         warnings.append(
@@ -99,7 +99,7 @@ def _warnings(result: "Ranking") -> list[str]:
     return warnings
 
 
-def summarize(result: "Ranking") -> Summary:
+def summarize(result: Ranking) -> Summary:
     judge, probabilities = result.ranker.judge, result.probabilities
     things = "authors" if result.named else "texts"
     likely, expected = int((probabilities > 0.5).sum()), float(probabilities.sum())
