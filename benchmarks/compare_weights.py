@@ -50,7 +50,7 @@ def peer(folder, weights):
     texts, labels = posts["text"].to_numpy(), posts["label"].to_numpy()
     folds, times = StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(texts, labels), []
     for weight, (train, test) in zip(weights, folds, strict=False):
-        learners = MultinomialNB(), OneVsRestClassifier(LogisticRegression(solver="liblinear")), LinearSVC()
+        learners = MultinomialNB(), OneVsRestClassifier(LogisticRegression()), LinearSVC()
         for name, learner in zip(LEARNERS, learners, strict=True):
             start = time.perf_counter()
             views = (

@@ -30,16 +30,22 @@ def against_the_rest(problem, predict):
     return np.column_stack([predict(dense(problem), np.where(problem.labels == k, 1, -1)) for k in labels])
 
 
+def their_svm(x, y, weights, c=1.0):
+    return LinearSVC(C=c, tol=1e-8).fit(x, y, weights).decision_function(x)
+
+
+def their_logistic(x, y, weights, c=1.0):
+    x = np.column_stack([x, np.ones(len(x))])  # a penalised intercept
+    model = LogisticRegression(alpha=1 / c, fit_intercept=False, tol=1e-8, max_iter=1000)
+    return model.fit(x, y, weights).decision_function(x)
+
+
 @pytest.mark.parametrize("classes", [2, 3, 11])
 @pytest.mark.parametrize("c", [0.1, 10.0])
-@pytest.mark.parametrize(
-    ("ours", "theirs"),
-    [(svm, LinearSVC(tol=1e-8)), (logistic, LogisticRegression(solver="liblinear", tol=1e-8))],
-)
+@pytest.mark.parametrize(("ours", "theirs"), [(svm, their_svm), (logistic, their_logistic)])
 def test_margins_match_scikit_learn(ours, theirs, c, classes):
     problem = ngram_problem(classes=classes)
-    theirs.set_params(C=c)
-    expected = against_the_rest(problem, lambda x, y: theirs.fit(x, y, problem.weights).decision_function(x))
+    expected = against_the_rest(problem, lambda x, y: theirs(x, y, problem.weights, c))
     assert_allclose(margins(ours(problem, c=c, tolerance=1e-4), problem), expected, atol=5e-3)
     assert np.abs(margins(ours(problem, c=c), problem) - expected).mean() < 0.05
 
@@ -54,12 +60,10 @@ def test_ridge_matches_scikit_learn(make, classes):
     assert_allclose(margins(ridge(problem, alpha=2.0, tolerance=1e-4), problem), expected, atol=5e-3)
 
 
-@pytest.mark.parametrize(
-    ("ours", "theirs"), [(svm, LinearSVC(tol=1e-8)), (logistic, LogisticRegression(solver="liblinear"))]
-)
+@pytest.mark.parametrize(("ours", "theirs"), [(svm, their_svm), (logistic, their_logistic)])
 def test_many_rows_of_few_measures_converge(ours, theirs):
     problem = measure_problem(rows=900, width=20)
-    expected = against_the_rest(problem, lambda x, y: theirs.fit(x, y, problem.weights).decision_function(x))
+    expected = against_the_rest(problem, lambda x, y: theirs(x, y, problem.weights))
     assert np.abs(margins(ours(problem), problem) - expected).mean() < 0.05
 
 

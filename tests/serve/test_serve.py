@@ -76,7 +76,7 @@ def test_answers_are_those_of_the_library_and_fit_their_description(url):
     [
         ("/predict", '{"text": "secret', {}, 422, "not JSON"),
         ("/predict", b'{"text": "secret\xff"}', {}, 400, "UTF-8"),
-        ("/predict", "[" * 4000, {}, 400, "JSON"),
+        ("/predict", "[" * 4000, {}, 422, "JSON"),
         ("/predict", "", {}, 422, "body"),
         ("/predict", ["secret"], {}, 422, "body"),
         ("/predict", {}, {}, 422, "either text or posts"),

@@ -73,7 +73,7 @@ class _Writer:
             self.blobs.append(np.ravel(value, order).view(np.uint8).data)  # type: ignore[call-overload]
             return ["array", value.dtype.str, value.shape, order]
         if isinstance(value, pl.DataFrame):
-            self.blobs.append(value.write_ipc(None, compression="lz4").getbuffer())
+            self.blobs.append(value.write_ipc(None, compression="lz4").getvalue())
             return ["frame", len(self.blobs[-1])]
         if isinstance(value, bytes):
             self.blobs.append(value)

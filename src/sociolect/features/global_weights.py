@@ -210,9 +210,8 @@ def global_weights(name: str, class_df: Array, class_sizes: Array) -> Array:
             return np.broadcast_to(weigh(Cells(a, df, sizes, sizes.sum())), (len(sizes), len(df)))
 
     def work(terms: Array) -> None:
-        weights[terms] = (np.sum if summed else np.max)(
-            values(by_class[:, terms].astype(float), df[terms]), 0
-        )
+        each = values(by_class[:, terms].astype(float), df[terms])
+        weights[terms] = each.sum(axis=0) if summed else each.max(axis=0)
 
     # Most terms are rare, and those have few different counts: so each formula is worked out once for them.
     table = values(np.arange(_RARE**2)[None] % float(_RARE), np.arange(_RARE**2) // float(_RARE))

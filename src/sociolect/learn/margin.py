@@ -22,7 +22,7 @@ def svm(problem: Problem, *, c: float = 1.0, tolerance: float = 0.1) -> Linear:
 
 
 def logistic(problem: Problem, *, c: float = 1.0, tolerance: float = 0.1) -> Linear:
-    """As scikit-learn's ``LogisticRegression`` with the liblinear solver."""
+    """As in liblinear: the intercept is penalised like any weight."""
     positive(c=c, tolerance=tolerance)
     return _descended(problem, _signs(problem), c, LOGISTIC, tolerance)
 

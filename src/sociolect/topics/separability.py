@@ -33,7 +33,7 @@ def tell_apart(words: Any, first: Array, second: Array, seed: int) -> tuple[floa
     marks = normalize(marks.astype(np.float64))
 
     def scores(train: Array, fold: int) -> Array:
-        model = LogisticRegression(solver="liblinear", class_weight="balanced", tol=1e-2, random_state=0)
+        model = LogisticRegression(class_weight="balanced", tol=1e-3)
         return np.asarray(model.fit(marks[train], labels[train]).decision_function(marks[folds == fold]))
 
     guesses = np.zeros_like(labels)
