@@ -9,7 +9,7 @@ import numpy as np
 
 from sociolect.base.arrays import Array
 from sociolect.base.kernel import inner, vector_kernel
-from sociolect.ngrams.lanes import LANES, aligned, load, multiply_add, splat, store
+from sociolect.ngrams.lanes import LANES, aligned, load, multiply_add, prefetch, splat, store
 from sociolect.ngrams.sparse import Arrays, Sparse
 
 SQUARED_HINGE, LOGISTIC, SQUARED = range(3)
@@ -68,7 +68,18 @@ def _epoch(
     targets, costs, duals = problems
     weights, bias, lanes = state
     worst = 0.0
-    for row in order:
+    last = len(order) - 1
+    for place in range(len(order)):
+        row, soon, later = order[place], order[min(place + 2, last)], order[min(place + 4, last)]
+        for wide in problems:
+            prefetch(wide, later * LANES)
+        prefetch(squares, later)
+        prefetch(slack, later)
+        if not len(gram):
+            prefetch(indptr, later)
+            for line in range(0, 48, 16):
+                prefetch(indices, indptr[soon] + line)
+                prefetch(data, indptr[soon] + line)
         at = 0 if len(gram) else row
         columns, values = indices[indptr[at] : indptr[at + 1]], data[indptr[at] : indptr[at + 1]]
         total = load(weights, row * LANES) if len(gram) else splat(0.0)
