@@ -32,3 +32,15 @@ def test_calibration_recovers_the_true_probabilities_at_each_amount():
     assert np.abs(softmax(calibration.logits(scores, amounts)) - exact).mean() < 0.02
     plain = Calibration.fit(scores, truth, np.ones(ROWS), amounts, PRIOR, False)
     assert (plain.logits(scores, amounts).argmax(axis=1) == scores.argmax(axis=1)).all()
+
+
+@pytest.mark.parametrize("knots", [1, 2, 5])
+def test_logits_are_interpolated_between_knots(knots):
+    random = np.random.default_rng(0)
+    fitted = Calibration(np.linspace(2, 6, knots), random.random(knots), random.normal(size=(knots, 3)), 0.5)
+    scores, amounts = random.normal(size=(40, 3)), 2 ** random.integers(14, size=40)
+    logs = np.log(amounts)
+    scales = np.interp(logs, fitted.knots, fitted.scales)
+    scales *= np.minimum(np.exp(fitted.knots[-1] + 0.5) / amounts, 1) ** 0.5
+    biases = np.column_stack([np.interp(logs, fitted.knots, column) for column in fitted.biases.T])
+    assert fitted.logits(scores, amounts) == pytest.approx(scales[:, None] * scores + biases)

@@ -1,10 +1,12 @@
 """From held-out scores to member weights, and to probabilities that suit the amount of text."""
 
 from dataclasses import dataclass
+from math import exp
 
 import numpy as np
 
 from sociolect.base.arrays import Array
+from sociolect.base.kernel import bare_kernel
 
 _KNOT_RATIO = 3.0
 # Precisions of the Gaussian priors: member weights are alike, a class needs no bias of its own, and
@@ -39,11 +41,26 @@ class Calibration:
         return cls(knots, np.maximum(scales[:, 0], 1e-6), biases)
 
     def logits(self, scores: Array, amounts: Array) -> Array:
-        logs = np.log(np.maximum(amounts, 1))
-        hats, beyond = _hats(self.knots, logs), np.minimum(self.knots[-1] + 0.5 - logs, 0)
-        logits: Array = (hats @ self.scales * np.exp(self.growth * beyond))[:, None] * scores
-        logits += hats @ self.biases
+        logits, logs = scores.astype(np.float64, order="C"), np.log(np.maximum(amounts, 1))
+        _calibrate(
+            logits, logs, _hats(self.knots, logs), self.knots[-1], self.scales, self.biases, self.growth
+        )
         return logits
+
+
+@bare_kernel
+def _calibrate(
+    logits: Array, logs: Array, hats: Array, last: float, scales: Array, biases: Array, growth: float
+) -> None:
+    for row in range(len(logits)):
+        scale = 0.0
+        for knot in range(len(scales)):
+            scale += hats[row, knot] * scales[knot]
+        scale *= exp(growth * min(last + 0.5 - logs[row], 0))
+        for k in range(logits.shape[1]):
+            logits[row, k] *= scale
+            for knot in range(len(scales)):
+                logits[row, k] += hats[row, knot] * biases[knot, k]
 
 
 def member_weights(scores: Array, truth: Array, weights: Array, prior: Array) -> Array:
@@ -56,11 +73,18 @@ def member_weights(scores: Array, truth: Array, weights: Array, prior: Array) ->
 
 def _hats(knots: Array, logs: Array) -> Array:
     """(rows, knots): the share of each knot in each row."""
-    if len(knots) == 1:
-        return np.ones((len(logs), 1))
-    clipped = np.minimum(np.maximum(logs, knots[0]), knots[-1])
-    hats: Array = np.maximum(1 - np.abs(clipped[:, None] - knots) / (knots[1] - knots[0]), 0)
+    hats = np.empty((len(logs), len(knots)))
+    _fill_hats(knots, logs, hats)
     return hats
+
+
+@bare_kernel
+def _fill_hats(knots: Array, logs: Array, hats: Array) -> None:
+    step = knots[1] - knots[0] if len(knots) > 1 else 1.0
+    for row in range(len(logs)):
+        clipped = min(max(logs[row], knots[0]), knots[-1])
+        for k in range(len(knots)):
+            hats[row, k] = max(1 - abs(clipped - knots[k]) / step, 0)
 
 
 def _spreads(scores: Array) -> Array:

@@ -14,6 +14,7 @@ from sociolect.ngrams.sparse import Arrays, Sparse
 
 SQUARED_HINGE, LOGISTIC, SQUARED = range(3)
 MOST_EPOCHS = 1000
+_CACHED_FEATURES = 1 << 17  # the weights of more must be asked for a row ahead
 _NO_GRAM = np.zeros((0, 0), np.float32)
 _NO_ROWS = Sparse.of(_NO_GRAM)
 
@@ -83,7 +84,11 @@ def _epoch(
         at = 0 if len(gram) else row
         columns, values = indices[indptr[at] : indptr[at + 1]], data[indptr[at] : indptr[at + 1]]
         total = load(weights, row * LANES) if len(gram) else splat(0.0)
+        following = indptr[0 if len(gram) else order[min(place + 1, last)]]
+        coming = indices[following : len(indices) * (len(weights) > _CACHED_FEATURES)]
         for k in range(len(columns)):
+            if k < len(coming):
+                prefetch(weights, coming[k] * LANES)
             total = multiply_add(splat(values[k]), load(weights, columns[k] * LANES), total)
         store(lanes, 0, total)
         moved, slack[row] = False, np.inf

@@ -112,8 +112,18 @@ class Gate:
         """For each row, the code of the reason why it gets no label, or 0."""
         if self.behavioural:
             return (extent.posts < FEWEST_POSTS) * FEW_POSTS
-        bare = np.where(extent.quoted > 0, QUOTED, EMPTY)
-        return np.where(extent.letters > 0, (extent.known * 5 < extent.letters) * SCRIPT, bare)
+        notes = np.empty(len(extent.posts), np.int64)
+        _fill_notes(extent.letters, extent.known, extent.quoted, notes)
+        return notes
+
+
+@bare_kernel
+def _fill_notes(letters: Array, known: Array, quoted: Array, notes: Array) -> None:
+    for row in range(len(notes)):
+        if letters[row]:
+            notes[row] = SCRIPT if known[row] * 5 < letters[row] else 0
+        else:
+            notes[row] = QUOTED if quoted[row] else EMPTY
 
 
 def known_share(reader: Reader, found: Array, extent: Extent) -> Array:
@@ -121,9 +131,16 @@ def known_share(reader: Reader, found: Array, extent: Extent) -> Array:
     if reader.view.stream not in _PLAIN[:2]:
         return (found > 0).astype(np.float64)
     low, high = reader.view.ngrams
-    possible = (high - low + 1) * (extent.chars + extent.posts * (BLANK - (low + high) / 2))
-    share: Array = np.minimum(found / np.maximum(possible, 1), 1)
-    return share
+    shares = found.astype(np.float64)
+    _divide_by_possible(shares, extent.chars, extent.posts, low, high)
+    return shares
+
+
+@bare_kernel
+def _divide_by_possible(found: Array, chars: Array, posts: Array, low: int, high: int) -> None:
+    for row in range(len(found)):
+        possible = (high - low + 1) * (chars[row] + posts[row] * (BLANK - (low + high) / 2))
+        found[row] = min(found[row] / max(possible, 1), 1)
 
 
 def trust(share: Array, usual: float) -> Array:
