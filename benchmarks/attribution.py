@@ -4,20 +4,20 @@ Each writer's stories are cut, in order, into four or five authors. That keeps t
 classes and features; the accuracy means little, except that it should match scikit-learn's.
 """
 
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
-import polars as pl
-from common import command, corpus, parser, peak_gb, timed
+from common import corpus, parser, peak_gb, timed
 
+import sociolect
 from sociolect.features.tallies import Side
 from sociolect.features.weighting import Weighting, side_by_side
 from sociolect.learn.crammer_singer import crammer_singer
 from sociolect.learn.learners import Problem
+from sociolect.model.recipe import Recipe
 from sociolect.ngrams.vocabulary import Vocabulary
 from sociolect.text.scan import scan
+from sociolect.text.tags import find_names
 
 AUTHORS = 232
 
@@ -62,6 +62,14 @@ def scikit_learn(problem, test, truth):
     return seconds, peer.score(test.columns(problem.used).to_scipy(), truth)
 
 
+def ten_folds(texts, labels):
+    """Names are found first; the process remembers them."""
+    print(f"finding names: {timed(lambda: find_names(texts))[0]:.0f} s", flush=True)
+    recipe = Recipe.of("sanchez-perez").with_text(mask_names=True)
+    seconds, _ = timed(lambda: sociolect.evaluate(texts, {"author": labels}, recipe=recipe, folds=10))
+    print(f"10 folds: {seconds:.0f} s, {peak_gb():.1f} GB")
+
+
 def main():
     arguments = parser(__doc__)
     arguments.add_argument("--only", choices=["sociolect", "scikit-learn", "folds"])
@@ -71,13 +79,7 @@ def main():
     kept = np.flatnonzero(labels % given.every == 0)
     texts, labels = [texts[k] for k in kept], labels[kept] // given.every
     if given.only in (None, "folds"):
-        with tempfile.TemporaryDirectory() as folder:
-            table = Path(folder) / "stories.parquet"
-            pl.DataFrame({"text": texts, "author": labels.astype(str)}).write_parquet(table)
-            flags = "--target", "author", "--recipe", "sanchez-perez", "--folds", 10, "--mask-names"
-            print(
-                "10 folds, tagging included: {:.0f} s, {:.1f} GB".format(*command("evaluate", table, *flags))
-            )
+        ten_folds(texts, labels)
     for name, fit in (("sociolect", ours), ("scikit-learn", scikit_learn)):
         if given.only in (None, name):
             problem, test, truth = split(texts, labels)

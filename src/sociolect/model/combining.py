@@ -12,14 +12,13 @@ from sociolect.learn.blend import Calibration, member_weights
 from sociolect.learn.learners import Problem
 from sociolect.learn.novelty import Novelty
 from sociolect.model.classifier import Decision, Scored
-from sociolect.model.folds import Fold
+from sociolect.model.folds import Fold, fits_each_class
 from sociolect.model.members import Prepared, fit_sum
 from sociolect.model.scoring import STACKED, Sum, stacked
 from sociolect.stats.metrics import confusion, macro_f1
 from sociolect.stats.splits import group_folds
 
 _GROWTH = {"none": 1.0, "root": 0.5, "l2": 0.0}
-_UNEVEN = 3  # the ratio of class sizes above which even a lone learner's probabilities need a class bias
 
 
 @dataclass(frozen=True)
@@ -92,11 +91,8 @@ def _fit(prepared: Prepared, fold: Fold, some: Array, prior: Array) -> tuple[Arr
     data, whole = prepared.data, some & fold.whole
     truth, scale = data.truth[fold.rows], data.weights[fold.rows] + 1e-9
     weights = member_weights(fold.scored.scores[:, whole], truth[whole], scale[whole], prior)
-    scored, lone = (
-        blended(fold.scored.take(some), weights),
-        len(weights) == 1 and len(prepared.recipe.members) == 1,
-    )
-    class_bias = not lone or prior.max() > _UNEVEN * prior[prior > 0].min()
+    scored, lone = blended(fold.scored.take(some), weights), len(prepared.recipe.members) == 1
+    class_bias = fits_each_class(prepared.recipe, prior)
     calibration = Calibration.fit(scored.scores, truth[some], scale[some], scored.amounts, prior, class_bias)
     growth = max(_GROWTH[member.norm] for member in prepared.recipe.members)
     calibration = replace(calibration, growth=0 if prepared.recipe.blend.stacker else growth)

@@ -11,11 +11,14 @@ from sociolect.model.counting import Training, training_side
 from sociolect.model.evidence import Extent, Gate, extent_of
 from sociolect.model.excerpts import excerpt_sizes, excerpts
 from sociolect.model.members import Prepared, fit_members
+from sociolect.model.recipe import Recipe
 from sociolect.model.scoring import Reader, Stack, Sum
 from sociolect.ngrams.sparse import Sparse
 from sociolect.stats.splits import group_folds
 
-_FEWEST_GROUPS, _FEWEST_OF_A_CLASS = 100, 30
+_FEWEST_GROUPS = 100
+_TO_FIT_A_CLASS, _TO_SCORE_A_CLASS = 30, 5  # held-out rows
+_UNEVEN = 3  # the ratio of class sizes above which even a lone learner's probabilities need a class bias
 _EXCERPTS, _CHUNK_ENTRIES = 1500, 1 << 21
 
 
@@ -38,6 +41,11 @@ class Fold:
         )
 
 
+def fits_each_class(recipe: Recipe, sizes: Array) -> bool:
+    """Whether calibration gives each class a bias. A lone learner of even classes needs none."""
+    return len(recipe.members) > 1 or bool(sizes.max() > _UNEVEN * sizes[sizes > 0].min())
+
+
 def inner_folds(prepared: Prepared, rows: Array, seed: int) -> list[Array]:
     """The held-out rows of each inner fold: the dev rows, or as many folds as give enough to go on."""
     data, blend = prepared.data, prepared.recipe.blend
@@ -45,10 +53,11 @@ def inner_folds(prepared: Prepared, rows: Array, seed: int) -> list[Array]:
         return [rows[data.dev[rows]]]
     truth, groups = data.truth[rows], data.split_groups(blend.families)[rows]
     folds, sizes = group_folds(truth, groups, blend.folds, seed), np.bincount(truth)
+    of_a_class = _TO_FIT_A_CLASS if fits_each_class(prepared.recipe, sizes) else _TO_SCORE_A_CLASS
     share = max(
         blend.enough / len(rows),
         _FEWEST_GROUPS / len(np.unique(groups)),
-        _FEWEST_OF_A_CLASS / sizes[sizes > 0].min(),
+        of_a_class / sizes[sizes > 0].min(),
     )
     wanted = (
         blend.folds if blend.stacker else ceil(share * blend.folds) | 1
