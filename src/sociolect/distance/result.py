@@ -134,7 +134,7 @@ class Distances(Result):
             ]
         return drivers
 
-    def table(self) -> pl.DataFrame:
+    def table(self) -> "pl.DataFrame":  # noqa: UP037  (imported late, and inspect.signature would evaluate it)
         """The columns ``a``, ``b`` and ``distance``: each group with every other, nearest first."""
         import polars as pl
 

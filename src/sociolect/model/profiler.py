@@ -128,7 +128,7 @@ class Profiler:
         against: Any = None,
         beside: Profiler | None = None,
         **fields: Column | None,
-    ) -> Explanation | Markers:
+    ) -> "Explanation | Markers":  # noqa: UP037  (imported late, and inspect.signature would evaluate it)
         """The evidence in a text, or in a list of one author's posts; with no text, each label's markers.
 
         The evidence is for ``label``, by default the model's answer, rather than for ``against``, by default
