@@ -76,7 +76,10 @@ def _epoch(
             prefetch(wide, later * LANES)
         prefetch(squares, later)
         prefetch(slack, later)
+        coming = indices[:0]  # the next row's columns, where their weights are worth asking for
         if not len(gram):
+            if len(weights) > _CACHED_FEATURES:
+                coming = indices[indptr[order[min(place + 1, last)]] :]
             prefetch(indptr, later)
             for line in range(0, 48, 16):
                 prefetch(indices, indptr[soon] + line)
@@ -84,8 +87,6 @@ def _epoch(
         at = 0 if len(gram) else row
         columns, values = indices[indptr[at] : indptr[at + 1]], data[indptr[at] : indptr[at + 1]]
         total = load(weights, row * LANES) if len(gram) else splat(0.0)
-        following = indptr[0 if len(gram) else order[min(place + 1, last)]]
-        coming = indices[following : len(indices) * (len(weights) > _CACHED_FEATURES)]
         for k in range(len(columns)):
             if k < len(coming):
                 prefetch(weights, coming[k] * LANES)

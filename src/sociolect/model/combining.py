@@ -91,12 +91,12 @@ def _fit(prepared: Prepared, fold: Fold, some: Array, prior: Array) -> tuple[Arr
     data, whole = prepared.data, some & fold.whole
     truth, scale = data.truth[fold.rows], data.weights[fold.rows] + 1e-9
     weights = member_weights(fold.scored.scores[:, whole], truth[whole], scale[whole], prior)
-    scored, lone = blended(fold.scored.take(some), weights), len(prepared.recipe.members) == 1
+    scored = blended(fold.scored.take(some), weights)
     class_bias = fits_each_class(prepared.recipe, prior)
     calibration = Calibration.fit(scored.scores, truth[some], scale[some], scored.amounts, prior, class_bias)
     growth = max(_GROWTH[member.norm] for member in prepared.recipe.members)
     calibration = replace(calibration, growth=0 if prepared.recipe.blend.stacker else growth)
-    by_score = lone and prepared.recipe.members[0].when == "always"
+    by_score = len(prepared.recipe.members) == 1 and prepared.recipe.members[0].when == "always"
     usual = float(np.quantile(fold.scored.shares[whole], 0.02))
     decision = Decision(calibration, prior, usual, 1 / (int(whole.sum()) + 2), by_score)
     if data.labels.members is not None:
