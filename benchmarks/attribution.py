@@ -7,7 +7,7 @@ classes and features; the accuracy means little, except that it should match sci
 import time
 
 import numpy as np
-from common import corpus, parser, peak_gb, timed
+from common import apart, corpus, parser, peak_gb, timed
 
 import sociolect
 from sociolect.features.tallies import Side
@@ -67,7 +67,7 @@ def ten_folds(texts, labels):
     print(f"finding names: {timed(lambda: find_names(texts))[0]:.0f} s", flush=True)
     recipe = Recipe.of("sanchez-perez").with_text(mask_names=True)
     seconds, _ = timed(lambda: sociolect.evaluate(texts, {"author": labels}, recipe=recipe, folds=10))
-    print(f"10 folds: {seconds:.0f} s, {peak_gb():.1f} GB")
+    print(f"10 folds: {seconds:.0f} s, {peak_gb():.1f} GB", flush=True)
 
 
 def main():
@@ -79,7 +79,7 @@ def main():
     kept = np.flatnonzero(labels % given.every == 0)
     texts, labels = [texts[k] for k in kept], labels[kept] // given.every
     if given.only in (None, "folds"):
-        ten_folds(texts, labels)
+        apart(ten_folds, texts, labels)  # or its peak memory would count for the fits below
     for name, fit in (("sociolect", ours), ("scikit-learn", scikit_learn)):
         if given.only in (None, name):
             problem, test, truth = split(texts, labels)
